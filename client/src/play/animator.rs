@@ -13,10 +13,12 @@ use super::easing;
 use super::props::{self, Props};
 use crate::shell::ClientHandle;
 
-/// The longest time that the server's copy of this person's hand lags behind the local one.
+/// How long this person's hand is still drawn from the local controls after it is lowered. It allows for the longest
+/// time by which the server's copy of the hand lags behind.
 const ECHO_SECONDS: f32 = 1.0;
-/// The speed below which a person is standing. Below `PERCHED_SPEED`, a butterfly is perched.
+/// The speed below which a person counts as standing still, in metres a second.
 const STANDING_SPEED: f32 = 0.3;
+/// The speed below which a butterfly counts as perched, in metres a second.
 const PERCHED_SPEED: f32 = 0.05;
 const NOTICING_METRES: f32 = 4.5;
 const EYE_HEIGHT: f32 = 1.5;
@@ -26,7 +28,8 @@ const BEATS_PER_SECOND: [f32; 2] = [0.35, 6.5];
 #[derive(Default)]
 pub struct Animator {
     avatars: BTreeMap<Id, AvatarFigure>,
-    /// How far each dog's ears were pricked, and toward which side.
+    /// Each dog's ears in the last frame: X is how far they were pricked, from 0 to 1, and Y is the side that they
+    /// turned toward, from -1 to 1.
     ears: BTreeMap<Id, Vec2>,
     butterflies: BTreeMap<Id, ButterflyFigure>,
     props: Props,
@@ -37,8 +40,8 @@ pub struct Animator {
 }
 
 impl Animator {
-    /// Advances the animation, and returns a view of the figures. The caller fills in the camera, the time and the
-    /// doors.
+    /// Advances the animation by `seconds`, and returns the scene's view of every person, dog and thing. The caller
+    /// fills in the view's camera, time, subject and doors.
     pub fn view(&mut self, client: &ClientHandle, moment: &Moment, me: Vec2, seconds: f32) -> View {
         self.echo_seconds = if client.held().hand.is_some() { ECHO_SECONDS } else { self.echo_seconds - seconds };
         self.avatars = self.people(client, moment, me, seconds);
@@ -146,7 +149,8 @@ fn interest(id: Id, position: Vec2, moment: &Moment, me: (Id, Vec2)) -> Option<V
     nearest(dogs).or_else(|| Some(nearest(&mut people.map(|(_, spot)| spot))?.with_y(EYE_HEIGHT)))
 }
 
-/// Returns the head's yaw and pitch toward a point. The head does not turn to what is behind, and pitches only halfway.
+/// Returns the yaw and pitch, in radians, that turn a person's head toward a point. The head does not turn to what is
+/// behind, and pitches only halfway.
 fn glance_at(point: Vec3, position: Vec2, heading: f32) -> Vec2 {
     let way = point - on_ground(position).with_y(EYE_HEIGHT);
     let glance = Vec2::new(turn_between(heading, heading_of(way.xz())), 0.5 * way.y.atan2(way.xz().length()));
@@ -171,7 +175,9 @@ fn reach(last: Option<(Held, f32)>, wanted: Option<Held>, seconds: f32) -> Optio
     ease_in_and_out(last.filter(is_same), wanted, seconds)
 }
 
-/// Eases how far an arm is extended, from 0 to 1. The point that it reaches for is not eased, and so has no lag.
+/// Advances an arm's reach by one frame, and returns its goal with how far it is extended, from 0 to 1. The arm extends
+/// while there is a `wanted` goal, and otherwise draws back until the result is `None`. The goal itself is not eased,
+/// and so has no lag.
 fn ease_in_and_out<T>(last: Option<(T, f32)>, wanted: Option<T>, seconds: f32) -> Option<(T, f32)> {
     let step = easing(12.0, seconds);
     match wanted {

@@ -13,15 +13,16 @@ use crate::shell::ClientHandle;
 
 const HAND_HEIGHT: f32 = 1.1;
 const MUZZLE_HEIGHT: f32 = 0.2;
-/// How far a caption stands to one side of its source, in points. `RISE` is how far it rises as it fades.
+/// How far to the right of its sound's source a caption is drawn, in screen points.
 const ASIDE: f32 = 56.0;
+/// How far a caption rises during its time on screen, in screen points.
 const RISE: f32 = 16.0;
 const PADDING: egui::Vec2 = vec2(6.0, 2.0);
 
 pub struct Caption {
     text: &'static str,
     from: Vec3,
-    /// The share of its time that has passed, from 0 to 1.
+    /// The share of the caption's time on screen that has passed, from 0 to 1.
     age: f32,
 }
 
@@ -38,7 +39,8 @@ pub fn gather(client: &ClientHandle, moment: &Moment, me: Vec2, now: Instant) ->
     captions.collect()
 }
 
-/// Draws the captions. One whose source is outside the picture is drawn at that side of it.
+/// Draws the captions of sounds. If a sound's source is outside the picture, its caption goes at the left or right
+/// edge, whichever the source lies toward.
 pub fn paint(overlay: &mut Overlay, captions: Vec<Caption>) {
     let Overlay { painter, rect, camera, .. } = *overlay;
     for Caption { text, from, age } in captions {

@@ -18,7 +18,8 @@ pub struct Course {
     is_pointed: bool,
 }
 
-/// Returns the lines to draw, bottom first.
+/// Returns the lines to draw in an arena, in painting order: the path of the take that `drawn` names, and then the
+/// paths that the agent has just compared.
 pub fn gather(view: &View, drawn: Option<Drawn>) -> Vec<Course> {
     let mut courses = Vec::new();
     if let Some((drawn, take)) = drawn.and_then(|it| Some((it, view.takes.iter().find(|take| take.number == it.take)?)))

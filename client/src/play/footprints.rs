@@ -13,7 +13,7 @@ use super::overlay::Overlay;
 const SPACING_METRES: f32 = 0.4;
 const FARTHEST_METRES: f32 = 45.0;
 const MAX_DOTS: usize = 4000;
-/// A dot's radius in heights of the picture, seen from a metre away.
+/// The radius of a route's dot, as a share of the picture's height, when it is seen from a metre away.
 const SIZE: f32 = 0.045;
 const MIN_RADIUS: f32 = 2.6;
 
@@ -23,10 +23,12 @@ pub struct Line {
     size: f32,
 }
 
-/// An upright thing that hides the ground behind it: its position, width and height.
+/// An upright cylinder, standing for a body or a landmark, that hides the dots behind it: its position, radius and
+/// height, in metres.
 pub type Pillar = (Vec2, f32, f32);
 
-/// Returns the lines to draw, bottom first. `picked` lists the recordings to highlight, or is `None` to draw none.
+/// Returns the dotted routes to draw, in painting order: the recorded routes, and then what is left of the agent's
+/// path. `picked` lists the ids of the recordings to highlight. If it is `None`, no recordings are drawn.
 pub fn gather(view: &View, picked: Option<&[u32]>, me: Vec2) -> Vec<Line> {
     let recordings = picked.into_iter().flat_map(|picked| {
         view.graph.iter().flat_map(|graph| &graph.recordings).map(|it| match picked.contains(&it.id) {

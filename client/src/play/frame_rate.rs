@@ -1,17 +1,19 @@
-//! Measures the frame rate, and lowers the render scale if it is too low. `RUST_LOG=courtyard=debug` logs both.
+//! Measures the frame rate, and lowers the render scale when frames come too slowly. `RUST_LOG=courtyard=debug` logs
+//! the rate and the scale.
 
 use std::time::{Duration, Instant};
 
 const PERIOD: Duration = Duration::from_secs(1);
 /// The render scales to choose from, as shares of the picture's width and height.
 const SHARPNESS: [f32; 5] = [1.0, 0.84, 0.71, 0.6, 0.5];
-/// The frame rate below which the render scale is lowered. Above `PLENTY`, it is raised.
+/// The frames a second below which the render scale is lowered.
 const TOO_FEW: f64 = 15.5;
+/// The frames a second above which a lowered render scale is raised again.
 const PLENTY: f64 = 18.5;
 
 pub(super) struct FrameRate {
     may_soften: bool,
-    /// When the count began.
+    /// When the present period of counting frames began, or `None` before the first frame.
     since: Option<Instant>,
     frames: u32,
     softness: usize,

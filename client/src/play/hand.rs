@@ -10,12 +10,13 @@ use super::orbit::Orbit;
 use super::signal::Signal;
 use crate::controls::{Controls, Pointer};
 
-/// How far scrolling lifts the lure. One notch of a wheel is 40 points.
+/// How many metres the lure rises for each point of scrolling. One notch of a mouse wheel is 40 points.
 const METRES_PER_SCROLLED_POINT: f32 = 0.1 / 40.0;
-/// How fast a key or a stick's full push lifts the lure, in metres a second.
+/// How fast the lure rises while a key is held or a gamepad's stick is pushed fully, in metres a second.
 const LIFTING_SPEED: f32 = 0.7;
 const STEERING_SPEED: f32 = 1.5;
-/// The distance from the lure's marker beyond which a resting pointer is warped onto it.
+/// How far a resting mouse pointer may be from the lure's marker on the ground, in screen points, before it is moved
+/// onto the marker.
 const STRAY_POINTS: f32 = 20.0;
 
 #[derive(Default)]
@@ -107,11 +108,11 @@ fn steer_lure(lure: &mut Lure, pointer: Option<Pos2>, moved: egui::Vec2, control
     let way = orbit.to_ground(controls.hand) * STEERING_SPEED;
     lure.shift(Vec3::new(way.x, controls.lift * LIFTING_SPEED, way.y) * seconds);
     if ground.hovered() {
-        // The marker stands in for it.
+        // The lure's marker stands in for the pointer.
         ground.ctx.set_cursor_icon(CursorIcon::None);
         lure.shift(Vec3::Y * ground.ctx.input(|input| input.smooth_scroll_delta().y) * METRES_PER_SCROLLED_POINT);
     }
-    // Over a card too, or a path would break off there.
+    // The pointer steers even while it is over a card, or the lure's path would break off there.
     if let Some(pointer) = pointer.filter(|pointer| ground.rect.contains(*pointer))
         && moved != egui::Vec2::ZERO
         && !ground.dragged()
@@ -121,7 +122,8 @@ fn steer_lure(lure: &mut Lure, pointer: Option<Pos2>, moved: egui::Vec2, control
     lure.keep_within(trainer, view.map.half_size);
 }
 
-/// Whether the pointer may be put there: in the picture, on no card, and in the window that has the focus.
+/// Returns whether the mouse pointer may be moved to the screen position `place`. That must be inside the picture and
+/// under no card of the HUD, and the window must have the keyboard focus.
 fn is_open_ground(ground: &Response, place: Pos2) -> bool {
     ground.rect.contains(place)
         && ground.ctx.layer_id_at(place).is_none_or(|layer| layer == ground.layer_id)

@@ -9,13 +9,16 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 const REACH: f32 = 6.0;
 const MIN_HEIGHT: f32 = 0.03;
 const MAX_HEIGHT: f32 = 1.8;
-/// How far in front of a dog's nose the lure first appears. With no dog within `NEARBY`, it appears at `ARMS_LENGTH`.
+/// How far in front of the dog's nose the lure appears when it is taken out, in metres.
 const BEFORE_NOSE: f32 = 0.2;
+/// The farthest from the trainer, in metres, that the lure appears in front of the dog's nose.
 const NEARBY: f32 = 3.5;
+/// How far from the trainer the lure appears when no dog is nearby, in metres.
 const ARMS_LENGTH: f32 = 1.0;
 const NOSE_HEIGHT: f32 = 0.52;
 
-/// The share by which the marker speeds up or slows down to meet a pointer that is not on it.
+/// The largest share by which the lure's marker moves faster or slower than the mouse pointer, to close a gap between
+/// them.
 const CATCH_UP: f32 = 0.3;
 const CATCH_UP_POINTS: f32 = 120.0;
 
@@ -54,7 +57,8 @@ impl Lure {
         self.height = (self.height + metres.y).clamp(MIN_HEIGHT, MAX_HEIGHT);
     }
 
-    /// Moves the marker across the picture with a pointer that has come to `pointer` by `moved`.
+    /// Moves the lure so that its marker on the ground follows the mouse pointer, which has just moved by `moved` to
+    /// reach `pointer`. Both are in screen points.
     pub fn steer(&mut self, pointer: Pos2, moved: egui::Vec2, trainer: Vec2, camera: &Camera, rect: Rect) {
         let Some(from) = self.marker_on_screen(trainer, camera, rect) else { return };
         let behind = (pointer - moved - from).dot(moved.normalized());
@@ -70,7 +74,8 @@ impl Lure {
     }
 }
 
-/// How far ahead of its middle the addressed dog's nose now is.
+/// Returns how far the nose of this person's selected dog is ahead of the dog's middle in its present pose, in metres,
+/// or 0 if there is no such dog.
 fn nose_reach(view: &View) -> f32 {
     let pose = view.my_dog().and_then(|dog| view.rig.pose(dog.motion.stance));
     let nose = pose.and_then(|pose| view.rig.transforms(&pose).get(view.rig.joint("nose")?).copied());

@@ -41,10 +41,11 @@ use trails::Trails;
 
 /// The pause between frames when drawing in software, which would otherwise starve the sound and the server.
 const SOFTWARE_PAUSE: Duration = Duration::from_millis(35);
-/// The longest time that one frame advances the animation.
+/// The most that the animation advances in one frame, however long the frame took.
 const MAX_FRAME_SECONDS: f32 = 0.25;
 
-/// The window while it is in a world.
+/// The state of the client's window while it is connected to a world: the 3D scene, the camera, the controls and the
+/// HUD.
 pub struct Play {
     pub client: ClientHandle,
     playhead: Playhead,
@@ -175,7 +176,7 @@ impl Play {
         let footprints = footprints::gather(view, self.hud.drawn_recordings(), me);
         let pillars = if footprints.is_empty() { Vec::new() } else { footprints::pillars(view, &figures) };
         let courses = courses::gather(view, self.hud.drawn_take());
-        // In a game they would hide the player whom the dog is following.
+        // In a game, the dogs' signs would hide the player whom the dog is following.
         let is_playing = view.game_of(view.my_id).is_some();
         let signs = (!is_playing).then(|| signs::gather(&self.client, &moment, me, &camera, is_speaking));
         let (my_signs, other_signs) = signs.unwrap_or_default();
@@ -218,7 +219,7 @@ impl Play {
         self.orbit.frame_lure(lure.map(|lure| lure.offset()));
         self.orbit.swing(controls.look * seconds);
         self.orbit.zoom((-controls.zoom * seconds).exp());
-        // A slow frame also holds the pointer's way to where the drag began.
+        // A drag's first frame is skipped: if it was slow, it includes the pointer's travel to where the drag began.
         if !ground.drag_started() {
             self.orbit.drag(ground.drag_delta());
         }
@@ -230,8 +231,8 @@ impl Play {
     }
 }
 
-/// Returns the offset to what the camera should face indoors: the room's first scripted staff, or else the door that
-/// leads on from an entrance hall. Anything within arm's length is skipped.
+/// Returns the offset from this person to what the camera should face indoors: the room's first member of staff, or
+/// else the door that leads on from an entrance hall. Anything within 1.5 metres is skipped.
 fn to_stage(view: &courtyard_link::View, me: Vec2) -> Option<Vec2> {
     let staff = view.avatars.values().find(|avatar| avatar.is_staff() && avatar.place == view.me.place);
     let ways = || view.ways().filter(|way| way.from == view.me.place);
@@ -241,7 +242,8 @@ fn to_stage(view: &courtyard_link::View, me: Vec2) -> Option<Vec2> {
     spots.into_iter().flatten().map(|spot| spot - me).find(|way| way.length() > 1.5)
 }
 
-/// The share of a gap that closes in `seconds`, if it shrinks `rate` times its size each second.
+/// Returns the interpolation factor for exponential smoothing: the share of the gap to a target that closes in
+/// `seconds`, at a decay rate of `rate` per second.
 fn easing(rate: f32, seconds: f32) -> f32 {
     1.0 - (-rate * seconds).exp()
 }

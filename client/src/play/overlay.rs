@@ -8,7 +8,7 @@ use eframe::egui::{Align, Color32, FontId, Galley, Painter, Rect, vec2};
 use glam::Vec3;
 
 pub const SPACING: f32 = 3.0;
-/// The length to which a sign's text is cut before layout. No sign has room for so much.
+/// The most characters of a sign's text that are laid out. No sign has room for so many, so this only bounds the work.
 const MAX_CHARS: usize = 300;
 
 pub struct Overlay<'a> {
@@ -16,9 +16,9 @@ pub struct Overlay<'a> {
     pub rect: Rect,
     pub camera: &'a Camera,
     pub scene: &'a Scene,
-    /// The areas of the cards on the left and on the right.
+    /// The screen areas that the HUD's left and right columns of cards cover.
     pub columns: [Rect; 2],
-    /// The areas that signs cover so far.
+    /// The screen areas covered by the signs drawn so far in this frame, which later signs avoid.
     pub taken: Vec<Rect>,
 }
 

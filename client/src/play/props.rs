@@ -10,7 +10,8 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::easing;
 
-/// The farthest that a piece moves between frames. One that goes farther has been reset, and is not eased.
+/// The farthest that a game's box can move between frames and still be eased there. One that goes farther has been
+/// reset, and jumps.
 const LEAP_METRES: f32 = 1.5;
 const OUT_OF_PLAY: Vec3 = Vec3::splat(0.45);
 const MINE: Vec3 = Vec3::new(1.0, 0.98, 0.92);
@@ -19,11 +20,11 @@ const GOAL: Vec3 = Vec3::new(1.0, 0.72, 0.1);
 #[derive(Clone, Copy)]
 struct Prop {
     figure: PieceFigure,
-    /// Who holds it, and where they were drawn.
+    /// The id of the person who holds the piece, and the position at which that person was drawn.
     holder: Option<(Id, Vec2)>,
 }
 
-/// The pieces as they were last drawn, by arena and by index in that arena.
+/// The games' pieces as they were last drawn, keyed by the arena's index and the piece's index in that arena.
 #[derive(Default)]
 pub struct Props(BTreeMap<(usize, usize), Prop>);
 
@@ -43,7 +44,7 @@ impl Props {
         self.0.values().map(|prop| prop.figure).collect()
     }
 
-    /// The middle of the box that somebody has their hands on.
+    /// Returns the centre of the game box that the avatar `id` is holding, if there is one.
     pub fn load_of(&self, id: Id) -> Option<Vec3> {
         let is_in_hand = |it: &&Prop| it.figure.kind == PieceKind::Box && it.holder.unzip().0 == Some(id);
         self.0.values().find(is_in_hand).map(|prop| prop.figure.place + Vec3::Y * prop.figure.radius)
@@ -51,7 +52,8 @@ impl Props {
 }
 
 impl Prop {
-    /// Places a piece for this frame. A holder is drawn a little behind their true position, so what they hold is too.
+    /// Works out where to draw a game's piece in this frame. `holder` is the figure of whoever holds it, and their true
+    /// position. A holder's figure lags a little behind that position, so the piece is moved to match.
     fn of(piece: &Piece, holder: Option<(&AvatarFigure, Vec2)>, last: Option<&Self>, seconds: f32) -> Self {
         let resting = piece.place.point();
         let (place, heading) = match holder {
@@ -79,7 +81,8 @@ impl Prop {
     }
 }
 
-/// Returns the rings on the ground that mark each player's side, this person, and this person's goal.
+/// Returns the rings on the ground in games: one under each player in their side's colour, or grey if they are out, one
+/// more under this person, and two round this person's goal.
 pub fn rings(view: &View, avatars: &BTreeMap<Id, AvatarFigure>, clock: f32) -> Vec<Ring> {
     let mut rings = Vec::new();
     for (arena, player) in view.arenas().flat_map(|(arena, game)| game.round.players.iter().map(move |it| (arena, it)))

@@ -7,15 +7,15 @@ use courtyard_protocol::walk::on_ground;
 use eframe::egui::{self, Painter, Pos2, Rect, Stroke, StrokeKind};
 use glam::{Quat, Vec2, Vec3};
 
-/// The middle of the upright plane in which the hand moves, on a body that faces +Z.
+/// The middle of the upright plane in which a gesturing hand moves, in metres from the feet of a body that faces +Z.
 const CENTRE: Vec3 = Vec3::new(0.0, 1.25, 0.45);
 const REACH: f32 = 0.3;
-/// The pointer's movement, in points, that takes the hand to its full reach.
+/// How far the mouse pointer must move, in screen points, to take a gesturing hand from the middle to its full reach.
 const REACH_POINTS: f32 = 100.0;
 const MAX_POINTS: usize = 400;
 
 pub struct Signal {
-    /// The middle of the on-screen pad.
+    /// The screen position of the middle of the pad that shows the gesture's stroke.
     origin: Pos2,
     travelled: egui::Vec2,
     /// The stroke's points, oldest first, from -1 to 1 along each axis with Y up.

@@ -14,21 +14,26 @@ use crate::shell::ClientHandle;
 use courtyard::theme::{BODY, CREAM, HONEY, INK, LARGE, LEAF, MINT, SAND, SKY, SMALL, trick_name};
 
 const OVER_DOG: f32 = 0.82;
-/// The part of `OVER_DOG` that is measured up the screen and not up the world, so that from above no sign covers its
-/// dog.
+/// How many metres of a sign's height over its dog (`OVER_DOG`) are measured up the screen, instead of straight up in
+/// the world. This keeps a sign from covering its dog when it is seen from above.
 const CLEARANCE: f32 = 0.4;
-/// How far signs stand to the right of a dog that is being lured, so that they do not hide the treat.
+/// How many metres to the right the signs over a dog are moved while it is being lured, so that they do not hide the
+/// treat.
 const ASIDE: f32 = 0.5;
 const LEGIBLE_METRES: f32 = 24.0;
-/// The most dogs that have signs. In a crowd the nearest are chosen.
+/// The most dogs, besides this person's selected dog, that have signs over them at once. In a crowd the nearest are
+/// chosen.
 const MAX_STACKS: usize = 8;
 const MAX_RISE: f32 = 30.0;
-/// The actions that are not tricks. Any other action gets a trick's sign, so that learned tricks show too.
+/// The names of a dog's actions that get no sign. Any other action, unless it is in `PURSUITS`, gets a trick's sign
+/// over the dog, so that learned tricks show too.
 const NOT_TRICKS: [&str; 8] = ["", "stand", "walk", "run", "eat", "look_for_food", "nuzzle", "cower"];
-/// Actions that are not tricks but still get a small sign, each with its text.
+/// A dog's actions that are not tricks but still get a small sign over it, as pairs of the action's name and the sign's
+/// text.
 const PURSUITS: [(&str, &str); 4] =
     [("follow", "following"), ("sniff", "sniffing"), ("chase", "chasing Nabee"), ("rest", "resting")];
-/// The distance within which people count as near a dog. With more than one near, it shows whom it attends to.
+/// The distance within which a trainer counts as near a dog. If more than one is near, a sign shows whom the dog is
+/// watching.
 const COMPANY_METRES: f32 = 7.0;
 
 struct Sign {
@@ -38,7 +43,7 @@ struct Sign {
     ink: Color32,
 }
 
-/// The signs over one head, lowest first.
+/// The signs over one dog's head, lowest first.
 pub struct Stack {
     over: Vec3,
     signs: Vec<Sign>,
@@ -54,7 +59,8 @@ fn name_tag(name: &str) -> Sign {
     sign(name, SMALL, INK.gamma_multiply(0.6), Color32::WHITE)
 }
 
-/// Returns the signs of the addressed dog, and separately those of other dogs, which give way to people's names.
+/// Returns the signs over dogs in two lists: those of this person's selected dog, and those of the other dogs, nearest
+/// first. They are separate because people's name tags get room before the second list does.
 pub fn gather(
     client: &ClientHandle,
     moment: &Moment,
@@ -119,7 +125,7 @@ fn attention(dog: &ShownDog, view: &View) -> Option<Sign> {
     })
 }
 
-/// Returns the sign for a feeling. One that has no sign of its own is shown by its name.
+/// Returns the text of the sign that shows a dog's feeling. A feeling that has no text of its own is shown by its name.
 fn feeling(name: &str) -> &str {
     match name.parse() {
         Ok(Feeling::Expectant) => "A treat is coming!",
@@ -131,7 +137,7 @@ fn feeling(name: &str) -> &str {
     }
 }
 
-/// Draws the signs, moving them clear of the two columns of cards and of each other.
+/// Draws the signs over dogs, moving them clear of each other and of the HUD's two columns of cards.
 pub fn paint(overlay: &mut Overlay, stacks: Vec<Stack>) {
     let Overlay { painter, rect, camera, .. } = *overlay;
     let lift = CLEARANCE * (Vec3::Y.reject_from(camera.target - camera.eye).normalize_or(Vec3::Y) - Vec3::Y);
@@ -162,7 +168,8 @@ pub fn paint(overlay: &mut Overlay, stacks: Vec<Stack>) {
     }
 }
 
-/// Draws an arrow at the side of the picture that a point lies beyond, and returns the place for its signs.
+/// Draws an arrow at the left or right edge of the picture, toward a dog at `point` that is out of view. Returns the
+/// screen position for that dog's signs.
 fn point_from_edge(painter: &Painter, rect: Rect, camera: &Camera, point: Vec3) -> Pos2 {
     let side = camera.right().dot(point - camera.eye).signum();
     let tip = pos2(rect.center().x + side * (rect.width() / 2.0 - 12.0), rect.lerp_inside(vec2(0.0, 0.68)).y);

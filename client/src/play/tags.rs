@@ -17,7 +17,8 @@ const LEGIBLE_METRES: f32 = 32.0;
 const MAX_TAGS: usize = 40;
 const TAG_PADDING: Vec2 = vec2(8.0, 2.0);
 const TAG_WIDTH: f32 = 200.0;
-/// The farthest that a tag is moved up to find room. Beyond that it is left out, since its owner would be unclear.
+/// The farthest that a name tag is moved up to clear other signs, in screen points. Beyond that it is left out, since
+/// its owner would be unclear, unless they are speaking.
 const MAX_RISE: f32 = 36.0;
 const BUBBLE_PADDING: Vec2 = vec2(10.0, 6.0);
 const BUBBLE_WIDTH: f32 = 240.0;
@@ -25,7 +26,8 @@ const TAIL: f32 = 8.0;
 
 pub struct Tag {
     spot: glam::Vec2,
-    /// The name to show. This person's own is `None`, unless the picture is for spectators or their agent is driving.
+    /// The name to show over the person. It is `None` over this client's own avatar, unless its person is watching a
+    /// room as a spectator or their agent is driving.
     name: Option<String>,
     role: Option<String>,
     words: Option<String>,
@@ -33,7 +35,8 @@ pub struct Tag {
     is_driven: bool,
 }
 
-/// Returns the tags, most important first: speakers, then staff, then the nearest. A crowd has no room for all.
+/// Returns the name tags over people, most important first: speakers, then staff, then the nearest. The order matters
+/// because a crowd has no room for every tag.
 pub fn gather(client: &ClientHandle, moment: &Moment, me: glam::Vec2, now: Instant) -> Vec<Tag> {
     let view = client.view();
     let words = |name: &str| client.state().activity.speech.of(name, now).map(String::from);

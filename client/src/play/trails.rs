@@ -10,10 +10,11 @@ use glam::Vec3;
 
 const FADING_SECONDS: f32 = 0.7;
 const MAX_POINTS: usize = 120;
-/// A trail's width at the hand, in points, seen from a metre away.
+/// The width of a gesture's trail at the hand, in screen points, when it is seen from a metre away.
 const WIDTH: f32 = 30.0;
 
-/// Each person's trail: its points with their times, oldest first.
+/// The streak behind each person's gesturing hand: the points that the hand has lately passed, with their times in
+/// seconds, oldest first.
 #[derive(Default)]
 pub struct Trails(BTreeMap<Id, VecDeque<(Vec3, f32)>>);
 

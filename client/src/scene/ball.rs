@@ -13,8 +13,8 @@ pub(super) fn sculpture() -> Vec<Part> {
     vec![Part::new(0, 0.011, [Shape::sphere(0, Vec3::ZERO, RADIUS)]).marked(stripe)]
 }
 
-/// The figure of a ball that nobody holds. Its position sets its angle, so it turns as it rolls and is still when it
-/// lies.
+/// Returns the figure of a ball that nobody holds. Its rotation is computed from its position, so it turns as it rolls
+/// and is still when it stops.
 pub(super) fn loose(model: ModelId, place: Vec3) -> Figure {
     let roll = Quat::from_rotation_z(-0.5 * place.x / RADIUS) * Quat::from_rotation_x(0.5 * place.z / RADIUS);
     figure(model, Affine3A::from_rotation_translation(roll, place.with_y(place.y.max(RADIUS))))

@@ -10,7 +10,7 @@ use super::figure::{BONES, Figure, MATT, ModelId, Palette};
 use super::sculpt::{Part, Shape};
 
 const BODY: u8 = 0;
-/// Each wing's bone, and the sign of its X.
+/// Each wing's bone index, and the sign of the X coordinate on that wing's side of the body.
 const WINGS: [(u8, f32); 2] = [(1, 1.0), (2, -1.0)];
 /// The scale at which the butterfly is drawn. She is sculpted large, with thick wings, so that a coarse mesh has no
 /// holes.

@@ -19,8 +19,8 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// Frames a place for a spectator. The view is from the side with the doors, since staff stand far from them and
-    /// face them.
+    /// Returns a camera that shows a whole place to a spectator, or `None` if the place has no floor. It looks from the
+    /// side with the doors, since staff stand far from the doors and face them.
     pub fn watching(map: &Map, place: u32, aspect_ratio: f32, seconds: f32) -> Option<Self> {
         let room = map.places.get(place as usize)?.floor.iter().copied().reduce(Area::joined)?;
         let to_doors: Vec2 = map.doors.iter().filter_map(|door| Some(door.leads_from(place)?.1)).sum();
@@ -28,10 +28,11 @@ impl Camera {
         Some(Self::overlooking(room, side, aspect_ratio, seconds))
     }
 
-    /// Frames a whole room from above the corner next to the heading `side`, drifting slowly to and fro.
+    /// Returns a camera that shows a whole room from above, drifting slowly to and fro as `seconds` pass. It stands
+    /// toward a corner, about half a radian round from the heading `side` as seen from the room's centre.
     fn overlooking(room: Area, side: f32, aspect_ratio: f32, seconds: f32) -> Self {
         const PITCH: f32 = 0.55;
-        /// The share of the picture's upper half that the room may fill. The board covers the rest.
+        /// The share of the picture's upper half that a room may fill for a spectator. The HUD covers the rest.
         const BELOW_BOARD: f32 = 0.6;
         const HEADROOM: f32 = 2.4;
         let yaw = side + 0.5 + 0.18 * (0.12 * seconds).sin();

@@ -3,13 +3,13 @@
 use courtyard_protocol::{Pose, Rig};
 use glam::{Affine3A, Mat3, Quat, Vec2, Vec3, Vec4};
 
-/// The number of bones in a figure. `figure.wgsl` repeats it.
+/// The number of bones in a figure. The shader `figure.wgsl` has the same number, and the two must match.
 pub(super) const BONES: usize = 36;
-/// The number of materials in a palette. `figure.wgsl` repeats it.
+/// The number of materials in a figure's palette. The shader `figure.wgsl` has the same number, and the two must match.
 pub(super) const PAINTS: usize = 12;
 
-/// The bone that moves with the whole body. A rig's joints take those before it, and those after are for a model's own
-/// use.
+/// The index of the bone that moves with the whole body. Lower indices are for a rig's joints, and higher ones are for
+/// a model's extra parts, such as its eyes.
 pub(super) const WHOLE_BODY: u8 = 32;
 
 /// The id of a model that the renderer holds.
@@ -30,7 +30,8 @@ pub(super) struct Figure {
 pub(super) struct Palette {
     /// The materials: each a colour, with its finish (such as `MATT`) as W.
     pub paints: [Vec4; PAINTS],
-    /// The colour of each kind of marking, and its opacity as its W.
+    /// The colour of each of the four markings that can be painted over a model, such as a dog's patches, with its
+    /// opacity as W.
     pub markings: [Vec4; 4],
 }
 
@@ -39,7 +40,7 @@ pub(super) const GLOSSY: f32 = 1.0;
 /// The finish of an emissive material, which takes no light or shade, as the glint in an eye.
 pub(super) const GLOWING: f32 = -1.0;
 
-/// A skeleton that a sculpture can be bound to by its joints' names.
+/// A skeleton and its rest pose, in which a model's shapes look up their bones and positions by the joints' names.
 pub(super) struct Armature {
     rig: Rig,
     rest: Vec<Vec3>,
@@ -74,18 +75,19 @@ impl Armature {
         Pose { shift: Vec3::ZERO, rotations: vec![Quat::IDENTITY; self.rig.joints.len()] }
     }
 
-    /// The bone of a joint, or the whole body's if there is no such joint.
+    /// Returns the bone index of the named joint, or that of the whole body if there is no such joint.
     pub fn bone(&self, joint: &str) -> u8 {
         self.rig.joint(joint).map_or(WHOLE_BODY, |index| index as u8)
     }
 
-    /// A joint's position in the rest pose. The answer is kept near the origin, so that no rig can ask for a vast mesh.
+    /// Returns the named joint's position in the rest pose. A joint that is missing, or 1.6 metres or more from the
+    /// origin, gets a default position, so that no rig can ask for a vast mesh.
     pub fn place(&self, joint: &str) -> Vec3 {
         let place = self.rig.joint(joint).map(|index| self.rest[index]);
         place.filter(|place| place.length() < 1.6).unwrap_or(Vec3::Y * 0.3)
     }
 
-    /// Turns a joint further, in its parent's space.
+    /// Adds the rotation `turn` to the named joint's rotation in `pose`, in the space of the joint's parent.
     pub fn turn(&self, pose: &mut Pose, joint: &str, turn: Quat) {
         if let Some(rotation) = self.rotation(pose, joint) {
             *rotation = turn * *rotation;
@@ -103,7 +105,7 @@ impl Armature {
         pose.rotations.get_mut(self.rig.joint(joint)?)
     }
 
-    /// Every bone's transform, for a body in this pose at this spot.
+    /// Returns the skinning matrix of every bone, for a body in `pose` that stands at `position` and faces `heading`.
     pub fn bones(&self, pose: &Pose, position: Vec2, heading: f32) -> [Affine3A; BONES] {
         let place = Vec3::new(position.x, 0.0, position.y);
         let body = Affine3A::from_rotation_translation(Quat::from_rotation_y(heading), place);

@@ -1,4 +1,4 @@
-//! A small fish, which is a treat that somebody bought.
+//! The model of a small fish, which is how a bought treat is drawn.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -26,7 +26,8 @@ pub(super) fn sculpture() -> Vec<Part> {
     vec![Part::new(0, 0.005, body).marked(back), Part::new(1, 0.003, eyes)]
 }
 
-/// The figure of a fish. Its position sets its angle, so it tumbles in flight and lies on its side on the ground.
+/// Returns the figure of a fish. Its rotation is computed from its position, so it tumbles in flight and lies on its
+/// side on the ground.
 pub(super) fn figure(model: ModelId, place: Vec3) -> Figure {
     let turn = Quat::from_euler(EulerRot::YXZ, 2.0 * (place.x + place.z), FRAC_PI_2 + 4.0 * place.y, 0.0);
     let centre = place + Vec3::Y * (HALF_THICKNESS + 0.006);

@@ -18,7 +18,8 @@ pub struct FlatVertex {
     pub colour: [u8; 4],
 }
 
-/// A flat-shaded triangle list: three vertices each, anticlockwise from the side that shows.
+/// A flat-shaded triangle list. Each triangle has three vertices of its own, anticlockwise as seen from its visible
+/// side.
 #[derive(Default)]
 pub struct FlatMesh {
     pub vertices: Vec<FlatVertex>,

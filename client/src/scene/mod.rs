@@ -55,7 +55,7 @@ pub struct Scene {
 #[derive(Clone, Debug, Default)]
 pub struct View {
     pub camera: Camera,
-    /// Any steadily rising time, in seconds. It moves the water and blinks the eyes.
+    /// The animation's clock, in seconds from any starting point. It moves the water and blinks the eyes.
     pub seconds: f32,
     pub subject: Subject,
     /// The lamp of each door, by its index in the map. A door that is left out is shut.
@@ -71,10 +71,10 @@ pub struct View {
     pub rings: Vec<Ring>,
 }
 
-/// The place and the person that no wall or roof may hide.
+/// The place and the person that the picture must show. Any wall or roof that would hide them is cut away.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Subject {
-    /// The index of the place in the map.
+    /// The index in the map of the place whose floor is kept in view.
     pub place: u32,
     pub person: Option<Vec2>,
 }
@@ -84,16 +84,17 @@ pub struct Subject {
 #[derive(Clone, Copy, Debug)]
 pub struct SignMount {
     pub height: f32,
-    /// How much of the sign is below that height, from 0 to 1.
+    /// The share of the sign that hangs below the mount's `height`, from 0 when it stands on the lintel to 1 when the
+    /// lintel is cut away.
     pub share_below: f32,
 }
 
-/// The lamp over a door. Only under a green one is the door open.
+/// The colour of the lamp over a door. The door is drawn open only while its lamp is green.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Light {
     Green,
     Red,
-    /// The lamp is unlit, since nobody passes this way.
+    /// The lamp is unlit, since the door is not a way out of the place that this person is in.
     #[default]
     Off,
 }
@@ -105,7 +106,8 @@ pub struct DogFigure {
     pub position: Vec2,
     pub heading: f32,
     pub pose: Pose,
-    /// A point of the world that the head turns a little toward. It may change abruptly.
+    /// A point in the world that the dog turns its head a little toward. It may change abruptly, since the scene eases
+    /// the turn.
     pub look_at: Option<Vec3>,
     /// How far the ears are pricked and the head is tilted, from 0 to 1.
     pub alert: f32,
@@ -117,23 +119,26 @@ pub struct DogFigure {
 
 #[derive(Clone, Debug, Default)]
 pub struct AvatarFigure {
-    /// The avatar's id, which chooses a person's clothes, skin and hair, or Fridge's enamel.
+    /// The avatar's id, which chooses a person's clothes, skin and hair, or the colour of a refrigerator avatar.
     pub id: u64,
     pub is_fridge: bool,
     /// Whether the person is staff, and so wears the uniform.
     pub is_staff: bool,
     pub position: Vec2,
     pub heading: f32,
-    /// How far the head is turned to the left of the heading, and raised. The trunk takes part of it.
+    /// How far the avatar looks to the left of its heading (X) and upward (Y), in radians. The head and the trunk share
+    /// the turn.
     pub glance: Vec2,
     /// The metres walked so far, which set the phase of the stride.
     pub walked: f32,
     pub speed: f32,
-    /// What the hand is doing, and how far through it is, from 0 to 1.
+    /// The act that the avatar is performing, such as a click, a throw or a jump, and its progress from 0 to 1.
     pub gesture: Option<(Act, f32)>,
-    /// Where the right hand is held, and how far it has got there, from 0 to 1.
+    /// The lure or the gesture that the right hand holds, with its point in the world, and how far the arm has reached
+    /// toward it, from 0 to 1.
     pub held: Option<(Held, f32)>,
-    /// The middle of a box that is carried in both hands, and how far they have got to it, from 0 to 1.
+    /// The centre of a box that the avatar carries in both hands, and how far the hands have reached toward it, from 0
+    /// to 1.
     pub load: Option<(Vec3, f32)>,
     /// Whether the avatar is in a submarine.
     pub is_afloat: bool,
@@ -143,7 +148,7 @@ pub struct AvatarFigure {
 pub struct ButterflyFigure {
     pub place: Vec3,
     pub heading: f32,
-    /// The number of wing beats so far, which sets the phase of the wings.
+    /// The phase of the butterfly's wings, counted in whole beats. Only the fractional part matters.
     pub beats: f32,
     /// How hard the butterfly is flying, from 0 when perched to 1 in flight.
     pub effort: f32,
@@ -180,12 +185,14 @@ impl Scene {
         self.renderer.sharpness = share;
     }
 
-    /// Whether a building, as it was last painted, hides a point.
+    /// Returns whether a building hides `point` from `eye`, with its walls and roof cut away as they were in the last
+    /// frame.
     pub fn hides(&self, eye: Vec3, point: Vec3) -> bool {
         self.buildings.hides(eye, point)
     }
 
-    /// Where the sign of a door hangs, as it was last painted.
+    /// Returns where to mount the sign of the door with this index, given how far its frame was cut away in the last
+    /// frame drawn.
     pub fn sign_mount(&self, door: usize) -> SignMount {
         self.buildings.sign_mount(door)
     }

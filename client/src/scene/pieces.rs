@@ -15,7 +15,8 @@ use super::sculpt::{Part, Shape};
 pub const PIECE_COLOURS: [Vec3; 4] = [rgb(0xdc4634), rgb(0x3478d8), rgb(0xf6c83c), rgb(0x44a854)];
 // No part is thinner than the facets of a distant figure, or it would vanish.
 
-/// The height of a ring on the ground, which is just above a pond's water.
+/// The height at which a glowing ring under a player or round a goal is drawn, in metres. It is just above a pond's
+/// water.
 const RING_HEIGHT: f32 = 0.05;
 const POLE_METRES: f32 = 2.1;
 
@@ -114,7 +115,7 @@ fn block() -> Vec<Part> {
     vec![Part::new(0, 0.11, [Shape::rounded_box(0, Vec3::Y, Vec3::splat(0.99), 0.1)]).marked(edges)]
 }
 
-/// Sculpts the outline of the square on which a box would stand.
+/// Sculpts the marker of a slot in a game: the outline of the square on which a box should stand.
 fn frame() -> Vec<Part> {
     let corners = [(1.0, 1.0), (1.0, -1.0), (-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)];
     let corners = corners.map(|(x, z)| (vec3(0.85 * x, 0.12, 0.85 * z), 0.12));

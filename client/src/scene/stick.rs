@@ -1,4 +1,5 @@
-//! The training stick: a telescopic rod with a treat on a short line, and marks that show where over the ground it is.
+//! The training stick: a telescopic rod from which the lure hangs on a short line. A ring on the ground and a column of
+//! beads show the spot below the lure.
 
 use std::f32::consts::TAU;
 
@@ -9,7 +10,8 @@ use super::colour::rgb;
 use super::figure::{BONES, Figure, GLOSSY, GLOWING, MATT, ModelId, Palette, segment_transform};
 use super::sculpt::{Part, Shape};
 
-/// The number of the rod's sections, which take the first bones. Each other piece of the stick has a bone after them.
+/// The number of sections in the stick's telescopic rod. They use the first bone indices, and each other piece of the
+/// stick has a bone after them.
 const SECTIONS: u8 = 7;
 const HANDLE: u8 = SECTIONS;
 const LINE: u8 = HANDLE + 1;
@@ -17,7 +19,8 @@ const TIP: u8 = LINE + 1;
 const RING: u8 = TIP + 1;
 const FIRST_BEAD: u8 = RING + 1;
 
-/// The radius at which pieces are sculpted before they are thinned, since a mesh of a thread would have holes.
+/// The radius, in metres, at which the stick's rods and beads are modelled. Their bones then scale them thinner, since
+/// a mesh made as thin as a thread would have holes.
 const SCULPTED_RADIUS: f32 = 0.03;
 const SCULPTED_ROD: [Vec3; 2] = [Vec3::ZERO, vec3(0.0, 0.0, 0.6)];
 const RING_RADIUS: f32 = 0.12;
@@ -33,13 +36,14 @@ enum Paint {
 
 pub(super) struct Stick {
     pub grip: Vec3,
-    /// Where the stick's tip is while it is drawn in.
+    /// The position of the stick's tip while the rod is retracted, with no lure out.
     pub idle_tip: Vec3,
-    /// The lure's place, and how far the rod has gone out to it, from 0 to 1.
+    /// The lure's position, and how far the rod has extended toward it, from 0 to 1.
     pub lure: Option<(Vec3, f32)>,
 }
 
-/// Where the rod ends for a lure. A far one hangs on a longer line, so that the rod passes over the dog.
+/// Returns the position of the stick's tip, from which `lure` hangs. A lure far from `holder` hangs on a longer line,
+/// so that the rod passes over the dog.
 pub(super) fn tip_over(lure: Vec3, holder: Vec3) -> Vec3 {
     lure + Vec3::Y * (0.13 + 0.16 * lure.xz().distance(holder.xz())).min(0.9)
 }
@@ -61,7 +65,7 @@ pub(super) fn sculpture() -> Vec<Part> {
 }
 
 impl Stick {
-    /// Where the treat on the line is.
+    /// Returns the position of the treat that hangs from the stick, or `None` if no lure is out.
     pub fn bait(&self) -> Option<Vec3> {
         self.lure.map(|(place, share)| self.idle_tip.lerp(place, share))
     }

@@ -1,4 +1,4 @@
-//! A bone-shaped biscuit.
+//! The model of a treat: a bone-shaped biscuit.
 
 use glam::{Affine3A, EulerRot, Quat, Vec3, vec3};
 
@@ -15,13 +15,13 @@ pub(super) fn sculpture() -> Vec<Part> {
     vec![Part::new(0, 0.008, [shaft].into_iter().chain(knobs))]
 }
 
-/// The figure of a treat that nobody holds. Its position sets its angle, so it tumbles in flight and lies flat and
-/// still on the ground.
+/// Returns the figure of a treat that nobody holds. Its rotation is computed from its position, so it tumbles in flight
+/// and lies flat and still on the ground.
 pub(super) fn loose(model: ModelId, place: Vec3) -> Figure {
     figure(model, place, Quat::from_euler(EulerRot::YXZ, 2.0 * (place.x + place.z), 0.0, 5.0 * place.y))
 }
 
-/// The figure of a treat that twists slowly on the stick's line.
+/// Returns the figure of a treat that hangs from the training stick as a lure, twisting slowly.
 pub(super) fn dangling(model: ModelId, place: Vec3, seconds: f32) -> Figure {
     figure(model, place, Quat::from_euler(EulerRot::YXZ, (1.3 * seconds).sin(), 1.2, 0.0))
 }

@@ -19,11 +19,12 @@ use overview::Overview;
 
 /// The camera's angle from straight behind the trainer that shows both the dog's face and its side, in radians.
 const THREE_QUARTERS: f32 = 1.0;
-/// The angles from straight behind at which the trainer does not hide the dog, and the dog's face is visible.
+/// The range of the camera's angle from straight behind the trainer, in radians, in which the trainer does not hide the
+/// dog and the dog's face is visible.
 const CLEAR_VIEW: RangeInclusive<f32> = 0.55..=1.55;
 const PITCH: f32 = 0.19;
 const DISTANCE: f32 = 3.3;
-/// The range of the camera's pitch. It stays above level, which keeps the camera off the ground.
+/// The range of the camera's pitch, in radians. The camera always looks down a little, which keeps it off the ground.
 const PITCHES: RangeInclusive<f32> = 0.02..=1.35;
 const DISTANCES: RangeInclusive<f32> = 1.6..=14.0;
 const TARGET_HEIGHT: f32 = 0.72;
@@ -31,90 +32,105 @@ const RADIANS_PER_POINT: f32 = 0.006;
 /// The share of the way from the trainer to a nearby dog at which the camera aims.
 const LEAN: f32 = 0.55;
 const LESSON_METRES: f32 = 2.6;
-/// The farthest that a working dog can be, as on a fetch, for the camera to draw back and keep it in view.
+/// The farthest that a dog can be from the trainer whom it attends to, as on a fetch, for the camera to draw back and
+/// keep it in view.
 const FIELD_METRES: f32 = 9.0;
 const ZOOM_PER_METRE: f32 = 0.27;
-/// The speed above which a dog counts as travelling. The camera waits until it has stopped.
+/// The dog's speed relative to its trainer, in metres a second, above which it counts as moving. The camera waits for
+/// the dog to stop before turning to a clear view of it.
 const DAWDLING_SPEED: f32 = 0.25;
-/// How long after a walk the camera starts to turn toward a clear view by itself.
+/// How long the trainer and the dog must both have stood still before the camera turns by itself to a clear view of the
+/// dog. Indoors, the camera turns to face the room after the trainer has stood for half this time.
 const SETTLING_SECONDS: f32 = 1.0;
 
-/// How long the avatar keeps looking the way that the camera was aimed, unless that is at its own face.
+/// How long this person's avatar keeps looking where the camera looks, after they have turned the camera.
 const GLANCE_SECONDS: f32 = 1.5;
+/// The largest angle from its heading, in radians, at which the avatar looks where the camera looks. Beyond it, the
+/// camera is aimed at the avatar's own face.
 const FARTHEST_GLANCE: f32 = 2.3;
 
-/// How fast a stick's full push turns the camera, in points of dragging a second.
+/// How fast the camera turns when a gamepad's stick is pushed fully, as the equal mouse drag in screen points a second.
 const SWINGING_SPEED: f32 = 380.0;
 
-/// The extra pitch while the lure is out, which shows the ground that it moves over.
+/// The camera's extra downward pitch while the lure is out, in radians. It shows the ground that the lure moves over.
 const LURE_RISE: f32 = 0.42;
 const LURE_ZOOM: f32 = 1.55;
 const LURE_TARGET_HEIGHT: f32 = 0.25;
-/// How far short of the lure the camera aims, since near ground takes more of the picture than far.
+/// How many metres on the near side of the lure the camera aims, since near ground takes up more of the picture than
+/// far ground.
 const LURE_SHORT: f32 = 0.15;
-/// The extra pitch indoors, which lets the camera look into the room over the cut-away walls.
+/// The camera's extra downward pitch indoors, in radians. It lets the camera look into the room over the cut-away
+/// walls.
 const INDOOR_RISE: f32 = 0.24;
 const INDOOR_ZOOM: f32 = 2.15;
 const INDOOR_TARGET_HEIGHT: f32 = 1.25;
 
-/// The angle from which the camera views a room's staff, so that the person hides neither them nor a dog between.
+/// The camera's angle from straight behind a person who faces a room's staff, in radians. From there the person hides
+/// neither the staff nor a dog in between.
 const BESIDE_STAGE: f32 = 0.62;
-/// The farthest that staff can be to one side before the cards would cover them.
+/// The farthest that a room's staff may appear to one side of the camera's line of sight. Any farther, and the HUD's
+/// cards would cover them.
 const STAGE_ASIDE_METRES: f32 = 3.8;
-/// The gap between the cards and the picture's middle, in picture heights, that `STAGE_ASIDE_METRES` assumes. With a
-/// smaller gap that limit shrinks, at most to `MIN_STAGE_ROOM` of itself.
+/// The gap between the HUD's left cards and the picture's middle, in picture heights, at which a room's staff may
+/// appear the full `STAGE_ASIDE_METRES` to one side. A smaller gap shrinks that limit in proportion.
 const ROOMY_STAGE: f32 = 0.5;
+/// The smallest share of `STAGE_ASIDE_METRES` that is allowed, however much of the picture the HUD's cards cover.
 const MIN_STAGE_ROOM: f32 = 0.35;
-/// The angle from straight behind at which the camera follows a walk.
+/// The camera's angle from straight behind the avatar, in radians, while it follows a walk that the server steers.
 const OVER_SHOULDER: f32 = 0.3;
 /// How long a walk that the server steers must last before the camera starts to swing behind the walker.
 const LED_SECONDS: f32 = 2.0;
 
-/// The aspect ratio below which the camera draws back, and aims lower to clear the taller bar.
+/// The picture's aspect ratio below which the camera draws back. It also aims lower, to clear the HUD's bottom bar,
+/// which is taller in a narrow window.
 const NARROW_ASPECT: f32 = 1.1;
 
-/// How far the trainer and dog reach from the middle of the picture, in picture heights.
+/// Half the width that the trainer and their dog take up on screen, in picture heights.
 const LESSON_HALF_WIDTH: f32 = 0.38;
 const MAX_SHIFT: f32 = 0.2;
-/// The metres that the picture's height spans, for each metre from the camera.
+/// The height of the camera's view in metres, for each metre of distance from the camera.
 const SPREAD: f32 = 0.85;
 const PROBE_METRES: f32 = 0.2;
 
 pub struct Orbit {
-    /// The heading from the target to the eye.
+    /// The heading from the point that the camera looks at to the camera, in radians.
     yaw: f32,
     pitch: f32,
     distance: f32,
     /// The offset from the trainer to the camera's target.
     lean: Vec2,
-    /// The seconds since the last walk, or `None` once the person has aimed the camera themselves.
+    /// The seconds since the person last walked, or `None` if they have aimed the camera themselves since then, which
+    /// stops it from turning by itself.
     standing: Option<f32>,
     wanted_yaw: Option<f32>,
-    /// For how much longer the avatar looks the camera's way.
+    /// For how many more seconds this person's avatar looks where the camera looks.
     glancing: f32,
-    /// Where the dog was, and for how long it has stayed about there.
+    /// The dog's offset from the trainer when it was last nearby, and the seconds for which that offset has barely
+    /// changed.
     dog_rest: (Vec2, f32),
     /// The factor by which the camera has drawn back for a dog that is far off.
     widened: f32,
     /// How far right of the middle the trainer and dog are drawn, in picture heights. It eases to `wanted_shift`.
     shift: f32,
     wanted_shift: f32,
-    /// How much nearer than `distance` the eye has come, to stay out of a tree.
+    /// How many metres the camera has moved in toward its target, to stay out of a tree's branches.
     pulled_in: f32,
     /// The offset from the trainer to where the lure first appeared, while it is out.
     lure_origin: Option<Vec2>,
-    /// How far the camera has risen for the lure, from 0 to 1.
+    /// How far the camera has eased into the higher view that it takes while the lure is out, from 0 to 1.
     risen: f32,
     is_indoors: bool,
-    /// How far the camera has risen for being indoors, from 0 to 1.
+    /// How far the camera has eased into the higher view that it takes indoors, from 0 to 1.
     indoors: f32,
     /// The offset from the trainer to the room's point of interest, such as its staff.
     to_stage: Option<Vec2>,
-    /// The share of the usual width that the cards leave for that point of interest.
+    /// The share of `STAGE_ASIDE_METRES` by which a room's staff may appear to one side, given the space that the HUD's
+    /// cards leave.
     stage_room: f32,
-    /// The side from which the point of interest is viewed, 1 or -1. It flips when the trainer hides the dog.
+    /// The side of the trainer, 1 or -1, from which the camera looks past them at a room's staff or onward door. It
+    /// flips when the trainer hides the dog.
     side: f32,
-    /// For how long the server has been steering a walk.
+    /// For how many seconds the server has been steering this person's walk, or 0 if it is not.
     led: f32,
     aspect: f32,
     pines: Vec<Landmark>,
@@ -176,7 +192,7 @@ impl Orbit {
         }
     }
 
-    /// Turns the camera by a stick's deflection, which the caller has multiplied by the frame's seconds.
+    /// Turns the camera by `push`: the deflection of a gamepad's stick, multiplied by the frame's length in seconds.
     pub fn swing(&mut self, push: Vec2) {
         self.drag(egui::vec2(push.x, -push.y) * SWINGING_SPEED);
     }
@@ -189,8 +205,8 @@ impl Orbit {
         }
     }
 
-    /// Sets whether the person is indoors, where the camera faces along `to_stage`, if there is one, and not at the
-    /// dog.
+    /// Sets whether the person is indoors. There the camera does not face the dog, but the room's point of interest, if
+    /// it has one. `to_stage` is the offset from the person to that point.
     pub fn set_indoors(&mut self, is_indoors: bool, to_stage: Option<Vec2>) {
         self.is_indoors = is_indoors;
         self.to_stage = if is_indoors { to_stage } else { None };
@@ -217,7 +233,8 @@ impl Orbit {
         }
     }
 
-    /// Where an avatar with this heading looks.
+    /// Returns the head turn that makes an avatar with this heading look where the camera looks. It looks straight
+    /// ahead if the person has not just turned the camera, or if the turn is too large.
     pub fn glance(&self, heading: f32) -> Glance {
         let yaw = turn_between(heading, self.yaw + PI);
         let is_glancing = self.glancing > 0.0 && yaw.abs() < FARTHEST_GLANCE;
@@ -233,7 +250,7 @@ impl Orbit {
         let overlap = LESSON_HALF_WIDTH + (cards.right() - picture.center().x) / picture.height().max(1.0);
         self.aspect = picture.aspect_ratio().max(0.5);
         let is_tall = cards.height() > picture.height() / 4.0;
-        // Outdoors the lesson is large, and must not leave by the other side.
+        // Outdoors the trainer and dog are large, and must not leave the picture by the other side.
         let spare = self.aspect * (0.5 - LESSON_HALF_WIDTH / self.aspect.max(NARROW_ASPECT)) / 2.0;
         let most = if self.is_indoors { MAX_SHIFT } else { spare.min(MAX_SHIFT) };
         self.wanted_shift = if is_tall { overlap.clamp(0.0, most) } else { 0.0 };
@@ -246,8 +263,8 @@ impl Orbit {
         away * way.y + away.perp() * way.x
     }
 
-    /// Advances the camera by one frame, and returns it. `dog` is the addressed dog's position, and whether it is
-    /// attending to this trainer.
+    /// Advances the camera by one frame, and returns it. `dog` is the position of the trainer's selected dog, and
+    /// whether it is attending to them.
     pub fn follow(&mut self, trainer: Vec2, dog: Option<(Vec2, bool)>, is_walking: bool, seconds: f32) -> Camera {
         let framed_dog = if is_walking || self.lure_origin.is_some() { None } else { dog };
         let to_dog = framed_dog.and_then(|(dog, is_working)| {
@@ -280,7 +297,8 @@ impl Orbit {
         self.shift = self.shift.lerp(self.wanted_shift, easing(6.0, seconds));
     }
 
-    /// Goes round to a clear view, once the trainer and the dog have both settled.
+    /// Turns the camera by itself once the trainer has stopped walking. Outdoors it waits for the dog to settle too,
+    /// and goes round to where the trainer does not hide it. Indoors it faces the room's point of interest.
     fn turn(&mut self, to_dog: Option<Vec2>, is_walking: bool, seconds: f32) {
         self.standing = if is_walking { Some(0.0) } else { self.standing.map(|standing| standing + seconds) };
         let near = to_dog.filter(|way| way.length() < LESSON_METRES);
@@ -336,7 +354,8 @@ impl Orbit {
         Camera { eye: target + outward * (distance - self.pulled_in).max(*DISTANCES.start()), target }
     }
 
-    /// How much of `distance` the eye can go from the target before it meets a tree's branches.
+    /// Returns how many metres the camera can back away from `target` along `outward` before it meets a tree's
+    /// branches, up to `distance`.
     fn room(&self, target: Vec3, outward: Vec3, distance: f32) -> f32 {
         let probes = (0..).map(|probe| DISTANCES.start() + PROBE_METRES * probe as f32);
         let is_blocked = |metres: f32| self.pines.iter().any(|pine| is_in_branches(pine, target + outward * metres));

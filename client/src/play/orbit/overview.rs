@@ -7,17 +7,19 @@ use glam::{FloatExt, Vec2, Vec3};
 use super::easing;
 
 const PITCH: f32 = 0.72;
-/// The camera's least distance, in radii of the arena. The next two constants are its distance for a square picture,
-/// and how far short of the centre it aims.
+/// The camera's distance from its target in a wide picture, before any zoom, in radii of the arena.
 const DISTANCE: f32 = 2.25;
+/// The camera's distance from its target in a square picture, before any zoom, in radii of the arena.
 const SQUARE_DISTANCE: f32 = 3.8;
+/// How far on the near side of the arena's centre the camera aims, in radii of the arena.
 const SHORT: f32 = 0.24;
-/// The aspect ratio below which the arena is shifted left, clear of the game's card. An upright picture has no such
-/// card.
+/// The picture's aspect ratio below which the arena is shifted left, clear of the game's card in the HUD. A picture
+/// that is taller than it is wide has no such card, and is not shifted.
 const WIDE_ASPECT: f32 = 1.75;
 const MAX_ZOOM: f32 = 1.5;
 
-/// How the person has aimed the camera.
+/// How the person has aimed the camera: its yaw and its pitch above the default, in radians, and its distance as a
+/// multiple of the default.
 pub struct Aim {
     pub yaw: f32,
     pub rise: f32,
@@ -26,16 +28,16 @@ pub struct Aim {
 
 #[derive(Default)]
 pub struct Overview {
-    /// The centre and radius of the latest arena.
+    /// The centre and radius of the arena that is being shown, or that was shown last.
     arena: (Vec2, f32),
     is_on: bool,
-    /// How far the camera has drawn back, from 0 to 1.
+    /// How far the camera has eased from its usual view, at 0, to the view of the whole arena, at 1.
     share: f32,
 }
 
 impl Overview {
-    /// Sets the arena to show. After a game, the overview lasts until the person walks out of the arena. Returns
-    /// whether it has just begun or ended.
+    /// Sets the centre and radius of the arena to show whole, or `None` outside a game. After a game, the overview
+    /// lasts until the person walks out of the arena. Returns whether the overview has just begun or ended.
     pub fn turn_to(&mut self, arena: Option<(Vec2, f32)>, person: Vec2) -> bool {
         let arena =
             arena.or(Some(self.arena).filter(|(centre, radius)| self.is_on && centre.distance(person) < *radius));
@@ -47,8 +49,8 @@ impl Overview {
         self.is_on
     }
 
-    /// Blends the usual camera, `near`, with the overview. The closer the zoom, the more the overview follows the
-    /// player.
+    /// Returns the usual camera, `near`, blended with the view of the whole arena. The further the person zooms in, the
+    /// more that view centres on the player.
     pub fn blend(&mut self, near: Camera, player: Vec2, aim: Aim, aspect: f32, seconds: f32) -> Camera {
         self.share = self.share.lerp(f32::from(self.is_on), easing(3.0, seconds));
         let (centre, radius) = self.arena;

@@ -15,23 +15,25 @@ pub use paint::paint;
 
 /// The distance within which a shut door's sign says why it is shut.
 const REASON_METRES: f32 = 4.5;
-/// The distance within which a door's sign is shown indoors. Outdoors it is shown from farther off.
+/// The distance within which a door's sign is shown indoors.
 const LEGIBLE_METRES: f32 = 22.0;
+/// The distance within which a door's sign is shown outdoors.
 const LEGIBLE_OUTDOORS_METRES: f32 = 45.0;
-/// How far a sign hangs in front of its door, to clear the frame. A porch needs more.
+/// How far a sign hangs in front of its door indoors, in metres, to clear the frame.
 const PROUD: f32 = 0.3;
+/// How far a sign hangs in front of its door outdoors, in metres, to clear the porch.
 const PROUD_OUTDOORS: f32 = 1.3;
 const MAX_PLAQUES: usize = 12;
 const MAX_ONWARD: usize = 4;
 
 #[derive(Debug)]
 pub struct Plaque {
-    /// An index into the map's doors.
+    /// The door that this sign is over, as an index into the map's doors.
     door: usize,
     spot: Vec2,
     light: Light,
     title: String,
-    /// The corridor that lies between the door and the places in its title.
+    /// The line "by NAME", if the door opens on a corridor and the sign's title lists the places beyond that corridor.
     by_way_of: Option<String>,
     reason: Option<String>,
 }
@@ -84,7 +86,8 @@ fn side_of(door: &Door, place: u32) -> Option<usize> {
     door.between.iter().position(|each| *each == place)
 }
 
-/// Returns whether this person can pass a door, or `None` if it does not lead from their present place.
+/// Returns whether this person can pass a door, with the reason if it is shut, or `None` if the door does not lead from
+/// their present place.
 fn passage<'a>(view: &'a View, index: usize, door: &Door) -> Option<&'a Passage> {
     Some(&view.doors.0.get(index)?[side_of(door, view.me.place)?])
 }

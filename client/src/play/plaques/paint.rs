@@ -13,7 +13,7 @@ use crate::play::overlay::Overlay;
 const PADDING: Vec2 = vec2(10.0, 4.0);
 const WIDEST: f32 = 230.0;
 
-/// Draws the signs. One that is hidden, or that would cover a nearer one, is left out.
+/// Draws the signs over doors. A sign that a building hides, or that would cover a nearer sign, is left out.
 pub fn paint(overlay: &mut Overlay, plaques: Vec<Plaque>) {
     for plaque in plaques {
         let mount = overlay.scene.sign_mount(plaque.door);

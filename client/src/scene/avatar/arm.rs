@@ -28,7 +28,8 @@ impl Arm {
         [0, 1, 2].map(|joint| bones[self.bones[joint]].transform_point3(self.rest[joint]))
     }
 
-    /// Takes the palm `share` of the way to `goal`, with the elbow sticking out toward `outward`.
+    /// Bends the arm's bones to move the palm `share` of the way to `goal`, from 0 to 1, with the elbow sticking out
+    /// toward `outward`.
     pub fn reach(&self, bones: &mut [Affine3A; BONES], goal: Vec3, outward: Vec3, share: f32) {
         let [shoulder, elbow, palm] = self.places(bones);
         let upper = shoulder.distance(elbow);

@@ -23,10 +23,10 @@ pub(super) const BUILD: BodyPlan = BodyPlan {
 };
 
 const ENAMELS: [u32; 5] = [0xf6b6c2, 0x9fdcd8, 0xf7dd8c, 0xa9cdf2, 0xf4f0e6];
-/// The Z coordinate of the front of Fridge's doors.
+/// The Z coordinate of the front of the refrigerator avatar's doors, in metres.
 const FRONT: f32 = 0.255;
 
-/// Fridge's materials, as indices into its palette.
+/// The materials of Fridge, the refrigerator avatar, as indices into its palette.
 enum Paint {
     Enamel,
     Door,
@@ -126,7 +126,8 @@ fn face(bone: u8) -> Vec<Part> {
     ]
 }
 
-/// Sculpts the box of treats. It stands on the origin, which its bone carries to the palm.
+/// Sculpts the box of treats that the refrigerator avatar carries. It is modelled standing on the origin, and its bone
+/// moves it to the left palm.
 fn treat_box() -> [Part; 2] {
     let carton = Shape::rounded_box(BOX_BONE, vec3(0.0, 0.14, 0.02), vec3(0.085, 0.11, 0.04), 0.012);
     let emblem = [-0.02, 0.06].into_iter().flat_map(|z| {

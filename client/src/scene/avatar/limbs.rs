@@ -1,4 +1,4 @@
-//! The shapes of one side's arm and leg.
+//! Builds the shapes of an avatar's arm and leg, for its left or its right side.
 
 use glam::{Vec3, vec3};
 
@@ -13,7 +13,8 @@ pub(super) struct Limbs<'a> {
 }
 
 impl Limbs<'_> {
-    /// A tapered capsule from one joint to the next, with a radius at each.
+    /// Returns a tapered capsule from the joint `from`, where its radius is `near`, to the joint `to`, where it is
+    /// `far`.
     pub fn segment(&self, from: &str, near: f32, to: &str, far: f32) -> Shape {
         Shape::capsule(self.bone(from), (self.place(from), near), (self.place(to), far))
     }

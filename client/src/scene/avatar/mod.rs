@@ -1,4 +1,4 @@
-//! People as they are drawn: as a person or as Fridge, with whatever is in their hands.
+//! Avatars as they are drawn: as a person or as Fridge, the walking refrigerator, with whatever is in their hands.
 
 mod arm;
 mod fridge;
@@ -21,13 +21,13 @@ use skeleton::{BodyPlan, SIDES};
 
 const EYES_BONE: u8 = WHOLE_BODY + 1;
 const BOX_BONE: u8 = WHOLE_BODY + 2;
-/// The distance from the shoulder to a hand that holds the stick out.
+/// The distance from an avatar's shoulder to its hand while it holds out the training stick, from which the lure hangs.
 const STICK_ARM_METRES: f32 = 0.4;
-/// The length of a stick that is carried and not in use.
+/// The length of the telescopic training stick while it is carried with no lure on it.
 const IDLE_STICK_METRES: f32 = 0.55;
 /// The distance from the middle of a carried box to each palm.
 const GRIP_METRES: f32 = 0.24;
-/// How much lower somebody stands in a submarine's hatch.
+/// How many metres lower an avatar is drawn while it stands in a submarine's hatch.
 const HATCH_DEPTH: f32 = 0.5;
 
 pub(super) struct AvatarModel {
@@ -61,7 +61,7 @@ impl AvatarModel {
         Figure { model: self.uniform, ..*figure }
     }
 
-    /// Poses an avatar. Returns its figure, and any stick in its right hand.
+    /// Poses an avatar for the time `seconds`. Returns its figure, and the training stick if that is in its right hand.
     pub fn figure(&self, avatar: &AvatarFigure, seconds: f32) -> (Figure, Option<Stick>) {
         let AvatarFigure { id, position, heading, .. } = *avatar;
         let body = if avatar.is_fridge { &self.fridge } else { &self.person };
@@ -100,7 +100,8 @@ impl Body {
         }
     }
 
-    /// Moves the right hand to the lure or the gesture that it holds. Returns the stick, if that is out.
+    /// Poses the right arm to hold out the lure, or to follow the gesture that is being drawn. Returns the training
+    /// stick, if the hand holds it.
     fn hold(&self, avatar: &AvatarFigure, bones: &mut [Affine3A; BONES]) -> Option<Stick> {
         let arm = &self.arms[1];
         let ahead = on_ground(facing(avatar.heading));

@@ -14,12 +14,12 @@ use crate::scene::{Act, AvatarFigure, Held};
 const ARM_DROP: f32 = 0.42;
 const JUMP_METRES: f32 = 0.4;
 
-/// The joint angles of a gesture at its height, in radians.
+/// The joint angles of a gesture at full strength, before it is blended with the stride, in radians.
 #[derive(Default)]
 struct Gesture {
     shoulder: f32,
     elbow: f32,
-    /// The forearm's swing from side to side.
+    /// The forearm's swing from side to side, in radians, as when wagging a finger.
     wag: f32,
     lean: f32,
     crouch: f32,
@@ -82,12 +82,14 @@ pub(super) fn pose(armature: &Armature, build: &BodyPlan, avatar: &AvatarFigure,
     pose
 }
 
-/// The share of a jump's height that has been reached. It is negative during the crouches at each end.
+/// Returns the share of its full height that a jump has reached when it is `share` of the way through. It is negative
+/// during the crouches at each end.
 fn flight(share: f32) -> f32 {
     1.0 - ((share - 0.5) / 0.3).powi(2)
 }
 
-/// How much of a carried stick is out, from 0 to 1. It is drawn in to leave the hand free.
+/// Returns how far the training stick that an avatar always carries is extended, from 0 to 1. It is drawn in during a
+/// gesture that needs the hand.
 pub(super) fn grip(avatar: &AvatarFigure) -> f32 {
     match avatar.gesture {
         Some((Act::Hand(Hand::Click | Hand::Treat), _)) | None => 1.0,
@@ -95,7 +97,8 @@ pub(super) fn grip(avatar: &AvatarFigure) -> f32 {
     }
 }
 
-/// How far forward the treat box is tipped. It is shaken to give a treat.
+/// Returns how far forward an avatar's box of treats is tipped, in radians. It is upright except while it is shaken to
+/// give a treat.
 pub(super) fn box_tilt(avatar: &AvatarFigure) -> f32 {
     match avatar.gesture {
         Some((Act::Hand(Hand::Treat), share)) => (PI * share).sin() * (1.1 + 0.35 * (4.0 * TAU * share).sin()),

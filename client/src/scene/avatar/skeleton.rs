@@ -1,4 +1,5 @@
-//! The joints that every avatar has. The arms rest away from the sides, so that they do not melt into them.
+//! The joints that every avatar has. In the rest pose the arms are held away from the body, so that their meshes do not
+//! merge with it.
 
 use courtyard_protocol::{Joint, Rig};
 use glam::{Vec3, vec3};
@@ -12,25 +13,26 @@ pub(super) const PALM: Vec3 = vec3(0.036, -0.056, 0.0);
 const ANKLE_HEIGHT: f32 = 0.08;
 const HIP_DROP: f32 = 0.04;
 
-/// The proportions and bearing that set one kind of body apart from another.
+/// The proportions and posture that set one kind of avatar's body apart from another.
 pub(super) struct BodyPlan {
-    /// The length of a thigh, and of a shin.
+    /// The length of a thigh, which is also that of a shin, in metres.
     pub half_leg: f32,
     pub hip_width: f32,
     /// The offset from the chest to the left shoulder.
     pub shoulder: Vec3,
     pub eye_height: f32,
-    /// The joint that the face is on.
+    /// The name of the joint that carries the face, such as `head` or `chest`.
     pub face: &'static str,
     /// The ground covered by two steps.
     pub stride_metres: f32,
-    /// The share of a lean that the trunk is able to make.
+    /// How much the trunk leans when an animation asks it to, from 0 if it is rigid to 1 for the full angle.
     pub suppleness: f32,
-    /// How far the trunk turns, so that a gesturing arm passes in front of it.
+    /// How far the trunk twists while the hand draws a gesture, in radians, so that the arm passes in front of it.
     pub signal_twist: f32,
-    /// How far the trunk turns while standing, so that a flat face shows from the usual camera.
+    /// How far the trunk twists while the avatar stands, in radians, so that a flat face shows from the usual camera
+    /// angle.
     pub resting_twist: f32,
-    /// Whether the hands always hold the stick and the treat box.
+    /// Whether this kind of body always carries the training stick and the box of treats.
     pub is_laden: bool,
 }
 

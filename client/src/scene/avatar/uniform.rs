@@ -24,7 +24,8 @@ pub(super) fn palette(id: u64) -> Palette {
     palette
 }
 
-/// Sculpts the cap and trimmings. They are worn over a person's own model, and move with the same bones.
+/// Sculpts the staff uniform's cap, bow tie and buttons. They are worn over a person's own model, and move with its
+/// bones.
 pub(super) fn sculpture(armature: &Armature) -> Vec<Part> {
     let [chest, head] = ["chest", "head"].map(|joint| armature.bone(joint));
     let on_head = |offset: Vec3, radii: Vec3, tilt: f32| {

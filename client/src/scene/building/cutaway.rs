@@ -9,20 +9,24 @@ use super::style;
 use crate::scene::Subject;
 use crate::scene::bounds::Aabb;
 
-/// Half the size of a person. It is less than they keep from a wall, so a wall behind them stands.
+/// The half extents of the box round a person that no wall may hide, in metres. The box is narrower than the distance
+/// that people keep from walls, so a wall right behind them is not cut away.
 const HALF_PERSON: Vec3 = vec3(0.22, 0.7, 0.22);
-/// The width of floor along a wall that may stay hidden. Without it, each wall would be in the way of its own foot.
+/// The width of the strip of floor along each wall that may stay hidden from the camera, in metres. Without it, every
+/// wall would be cut away for hiding the floor at its own foot.
 const MARGIN: f32 = 0.45;
 /// How far along a corridor the floor is kept in view, each way from the person.
 const CORRIDOR_METRES: f32 = 3.0;
-/// The space kept clear of walls round the camera, in metres.
+/// How far the camera's box reaches each way, in metres, when testing which walls are in its way. It keeps walls clear
+/// of the camera itself.
 const EYE_ROOM: f32 = 0.5;
 
-/// The lines of sight that are kept clear in one frame.
+/// The lines of sight, from the camera to the person and to their room's floor, that no wall or roof may block in this
+/// frame.
 pub(super) struct Cutaway {
     eye: Aabb,
     kept_in_view: Vec<Aabb>,
-    /// The building that the subject is in.
+    /// The index of the building that holds the place being shown, or `None` outdoors. Its roof is always removed.
     pub entered: Option<u32>,
 }
 

@@ -12,13 +12,13 @@ use super::{Light, fittings};
 use crate::scene::colour::rgb;
 use crate::scene::flat_mesh::FlatMesh;
 
-/// How far a door leaf stands out from the plaster. It is negative, since a leaf is thinner than the wall that it
-/// slides into.
+/// How far a sliding door's leaf stands out from the wall's surface, in metres. It is negative, since a leaf is thinner
+/// than the wall that it slides into.
 const LEAF: f32 = 0.035 - WALL_THICKNESS / 2.0;
-/// The width of an open door leaf that still shows.
+/// How much of a sliding door's leaf still shows when it is fully open, in metres.
 const LEAF_EDGE: f32 = 0.08;
 const PORCH_DEPTH: f32 = 0.95;
-/// How far a porch reaches past its door on each side.
+/// How far a porch reaches past its door on each side, in metres.
 const PORCH_WING: f32 = 0.95;
 const PORCH_FOOT: f32 = EAVES - 0.32;
 const LAMP_HEIGHT: f32 = LINTEL + 0.09;
@@ -56,7 +56,8 @@ pub(super) fn outer_faces(map: &Map, run: WallSegment) -> impl Iterator<Item = W
     run.faces().into_iter().filter(|side| style::finish(map, side.sides).kind == PlaceKind::Garden)
 }
 
-/// Builds a porch as a pediment on brackets. People would walk through columns.
+/// Builds the porch over an outside door, as a pediment on brackets. It has no columns, since people would walk through
+/// them.
 pub(super) fn porch(facets: &mut FlatMesh, map: &Map, outer: WallSegment) {
     let mut face = Face::new(facets, outer);
     let tiles = style::tiles(map, outer.sides[1]);
@@ -116,8 +117,9 @@ pub(super) fn upper_leaves(facets: &mut FlatMesh, run: WallSegment, openness: f3
     }
 }
 
-/// Runs `draw` to add blocks to both door leaves. It measures across in shares of a leaf's width, from the edge where
-/// they meet.
+/// Builds both leaves of a sliding door, mirrored and slid apart by `openness`. `draw` is given a function that adds
+/// one block to each leaf, from its span across, its heights, how far it stands out, and its colour. The span is in
+/// shares of a leaf's width, from the edge where the leaves meet.
 fn leaves(
     face: &mut Face,
     run: WallSegment,

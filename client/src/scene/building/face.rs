@@ -24,7 +24,7 @@ impl<'a> Face<'a> {
         Self { facets, middle, right, outward }
     }
 
-    /// Returns the same face, with its origin moved this far to the right.
+    /// Returns this side of the wall with its origin moved `right` metres to the right.
     pub fn shifted(&mut self, right: f32) -> Face<'_> {
         Face { facets: self.facets, middle: self.middle + self.right * right, ..*self }
     }
@@ -33,7 +33,8 @@ impl<'a> Face<'a> {
         self.middle + self.right * point.x + Vec3::Y * point.y + self.outward * proud
     }
 
-    /// Adds a flat, convex polygon, whose outline goes anticlockwise.
+    /// Adds a flat, convex polygon parallel to the wall, `proud` metres out from its surface. The outline goes
+    /// anticlockwise.
     pub fn shape(&mut self, outline: &[Vec2], proud: f32, colour: Vec3) {
         let corners: Vec<Vec3> = outline.iter().map(|&point| self.at(point, proud)).collect();
         self.facets.polygon(&corners, colour);
@@ -43,7 +44,8 @@ impl<'a> Face<'a> {
         self.shape(&rectangle(across, heights), proud, colour);
     }
 
-    /// Adds a polygon extruded back to the wall's centre line, where the other face's half meets it.
+    /// Adds a solid that stands `proud` metres out from the wall: the polygon `outline`, extruded back to the wall's
+    /// centre line. There it meets whatever is built on the wall's other side.
     pub fn relief(&mut self, outline: &[Vec2], proud: f32, colour: Vec3) {
         self.shape(outline, proud, colour);
         for (&from, &to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
@@ -66,7 +68,7 @@ impl<'a> Face<'a> {
     }
 }
 
-/// The range from `half` left of the middle to as far right.
+/// Returns the span `[-half, half]`, which is centred on the middle of a wall.
 pub(super) fn either_side(half: f32) -> [f32; 2] {
     [-half, half]
 }

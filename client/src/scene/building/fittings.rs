@@ -1,4 +1,4 @@
-//! What hangs on a wall. Nothing stands on a floor, since people would walk through it.
+//! Builds the windows, pictures and lanterns on walls. Nothing stands on a floor, since people would walk through it.
 
 use std::f32::consts::{FRAC_PI_4, TAU};
 
@@ -55,7 +55,7 @@ fn window(face: &mut Face, glass: Vec3) {
     face.block(either_side(HALF_WINDOW + 0.1), [SILL - 0.07, SILL], 0.08, TRIM);
 }
 
-/// Adds a framed landscape, whose colours are chosen by its position on the map.
+/// Adds a framed painting of a landscape to a wall. Its position on the map chooses its colours.
 pub(super) fn picture(face: &mut Face) {
     let seed = face.at(Vec2::ZERO, 0.0).dot(Vec3::new(3.7, 0.0, 5.3)).abs() as u64;
     let [sky, sun, far, near] = pick(&LANDSCAPES, seed).map(rgb);

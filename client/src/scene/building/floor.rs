@@ -1,4 +1,4 @@
-//! Boards, tiles and rugs.
+//! Builds the floors of rooms and corridors: boards, tiles and rugs.
 
 use courtyard_protocol::walk::on_ground;
 use courtyard_protocol::{Area, Map, PlaceKind};
@@ -8,10 +8,10 @@ use super::style::{self, TRIM};
 use crate::scene::colour::{pick, rgb};
 use crate::scene::flat_mesh::FlatMesh;
 
-/// The height of floors above the lawn. It is tiny, since feet are placed as if the ground were flat.
+/// The height of floors above the lawn, in metres. It is tiny, since feet are placed as if the ground were flat.
 const FLOOR_LIFT: f32 = 0.003;
 pub(super) const MAT_LIFT: f32 = 0.0055;
-/// About the most tiles in one floor. A larger floor gets larger tiles.
+/// The approximate limit on the number of tiles in one floor. A larger floor gets larger tiles.
 const MAX_TILES: f32 = 900.0;
 
 #[derive(Clone, Copy)]

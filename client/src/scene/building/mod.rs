@@ -27,36 +27,38 @@ use style::{EAVES, LINTEL, STUB};
 
 const FOLDING_SECONDS: f32 = 0.3;
 const SLIDING_SECONDS: f32 = 0.6;
-/// How long a folded wall waits before it rises again, so that one at the edge of a sight line does not flap.
+/// How long a wall that was folded out of the camera's way waits before it rises again, so that one at the edge of a
+/// sight line does not flap.
 const LINGER_SECONDS: f32 = 0.35;
 /// The vertex budget for all buildings. A map that needs more is drawn in part.
 const MAX_VERTICES: usize = 4_000_000;
 
 pub(super) struct Buildings {
     map: Map,
-    /// The triangles of every piece, as it is when it stands.
+    /// The triangles of all the buildings' floors, walls, roofs and door frames, with nothing folded away.
     pub facets: FlatMesh,
     pieces: Vec<Piece>,
     last_seconds: Option<f32>,
 }
 
-/// A part of a building that stands or folds away as a whole.
+/// A part of a building, such as a wall or a roof, that stands or folds out of the camera's way as a whole.
 struct Piece {
     kind: Kind,
     building: Option<u32>,
     vertices: Range<usize>,
     bounds: Aabb,
-    /// The box used to test what the piece hides. Sills and lamps are left out.
+    /// The box used to test whether this piece blocks a line of sight. It leaves out what sticks out, such as sills and
+    /// lamps.
     solid: Aabb,
     /// How far the piece is standing, from 0 when folded away to 1 when whole.
     standing: f32,
-    /// How much longer the piece stays folded away.
+    /// For how many more seconds the piece stays folded out of the camera's way.
     away_seconds: f32,
 }
 
 #[derive(Clone, Copy)]
 enum Kind {
-    /// Floors and the stubs of walls.
+    /// A floor, or the knee-high base of a wall or a doorway. It is never folded away.
     Footing,
     Wall,
     Roof,
@@ -66,7 +68,8 @@ enum Kind {
         run: WallSegment,
         openness: f32,
     },
-    /// The stub or the upper part of a gate: the wall that shuts off one corridor where another crosses it.
+    /// The knee-high base (`is_stub`) or the upper part of a gate: the wall that shuts off one corridor where another
+    /// crosses it.
     Gate {
         door: usize,
         is_stub: bool,
@@ -80,7 +83,8 @@ pub(super) struct DrawList {
     pub whole: Vec<Range<u32>>,
     /// The triangles that are built afresh for this frame: door leaves, and pieces that are folding.
     pub moving: FlatMesh,
-    /// The vertex ranges that cast shadows. An open building casts none, or its rooms would lie in shade.
+    /// The vertex ranges of [`Buildings::facets`] that cast shadows. A building whose roof is folded away casts none,
+    /// or its rooms would lie in shade.
     pub casters: Vec<Range<u32>>,
 }
 
@@ -140,7 +144,8 @@ impl Buildings {
         }
     }
 
-    /// Animates walls, roofs and doors toward what `view` needs. If time has not advanced, they jump there.
+    /// Advances the buildings' animation by one frame: walls and roofs fold out of the camera's way or rise again, and
+    /// doors slide to match their lamps. If the view's time has not advanced, they jump to their final positions.
     pub fn follow(&mut self, view: &View) {
         let passed = self.last_seconds.replace(view.seconds).map(|last| view.seconds - last);
         let seconds = passed.filter(|passed| *passed > 0.0).unwrap_or(f32::MAX);
@@ -201,7 +206,7 @@ impl Buildings {
         }
     }
 
-    /// Whether a wall, a roof or a shut door that is standing hides a point.
+    /// Returns whether `point` is hidden from `eye` by a wall, a roof or a shut door that is not folded away.
     pub fn hides(&self, eye: Vec3, point: Vec3) -> bool {
         self.pieces.iter().filter(|piece| piece.standing > 0.5).any(|piece| {
             let Aabb { min, max } = piece.solid;

@@ -10,14 +10,16 @@ const LONGEST_RUN: f32 = 16.0;
 /// part.
 const MAX_RUNS: usize = 4000;
 const MAX_FLOORS: usize = 2000;
-/// How far from a wall's line the places on its two sides are looked up. It is also the shortest wall that is built.
+/// How far to each side of a wall the map is sampled to find which place lies there. It is also the length of the
+/// shortest wall that is built.
 const PROBE_METRES: f32 = 0.05;
 
 /// A straight stretch of wall, or a doorway, that has one place all along each side.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct WallSegment {
     pub ends: [Vec2; 2],
-    /// The index of the place that [`Self::outward`] points to, and of the place behind.
+    /// The indices of the places on the wall's two sides: first the one that [`Self::outward`] points into, then the
+    /// one behind.
     pub sides: [u32; 2],
 }
 

@@ -11,7 +11,8 @@ use crate::scene::flat_mesh::FlatMesh;
 
 const SLOPE: f32 = 0.62;
 const FASCIA: f32 = 0.14;
-/// The greatest width of a roof's slope, in metres. A wider roof is flat in the middle.
+/// The greatest horizontal distance from a room's eaves to the top of its roof's slope, in metres. A wider roof is flat
+/// in the middle.
 const WIDEST_SLOPE: f32 = 4.6;
 const COURSE: f32 = 0.5;
 

@@ -1,12 +1,12 @@
-//! The colours and heights of buildings. A building or a room takes its own from its index in the map.
+//! The colours and heights of buildings. The colour scheme of each building and room is chosen by its index in the map.
 
 use courtyard_protocol::{Map, PlaceKind};
 use glam::Vec3;
 
 use crate::scene::colour::{pick, rgb};
 
-/// The height of the stub that is left when a wall is cut away. The plinth outside and the panelling inside reach as
-/// high.
+/// The height of the stub that is left when a wall is cut away for the camera, in metres. It is also the height of the
+/// plinth outside and the panelling inside.
 pub(super) const STUB: f32 = 0.5;
 pub(super) const LINTEL: f32 = 2.25;
 pub(super) const EAVES: f32 = 3.1;

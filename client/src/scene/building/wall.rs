@@ -11,12 +11,14 @@ use super::plan::WallSegment;
 use super::style::{self, EAVES, STUB, TRIM};
 use crate::scene::flat_mesh::FlatMesh;
 
-/// Half the width of the post at each end of a stretch of wall, which hides how it meets the next.
+/// Half the width, in metres, of the post at each end of a stretch of wall. The post hides the joint with the next
+/// stretch.
 pub(super) const POST: f32 = 0.16;
-/// The width of a bay: the part of a wall that holds one window, picture or lantern.
+/// The usual width, in metres, of a bay: the part of a wall that holds one window, picture or lantern.
 const BAY: f32 = 2.2;
 const NARROWEST_BAY: f32 = 1.0;
-/// The length at each end of a wall that has no bay, since there may be a porch.
+/// The length at each end of a wall, in metres, that is kept free of windows, pictures and lanterns, since a porch may
+/// be there.
 const END: f32 = 0.65;
 const CORNICE: f32 = 0.2;
 
@@ -58,7 +60,7 @@ pub(super) fn upper(facets: &mut FlatMesh, map: &Map, run: WallSegment) {
     }
 }
 
-/// Builds the bare wall, from this height up to its cornice.
+/// Builds both sides of a bare wall from the height `from` upward, with its cornice and end posts.
 pub(super) fn plaster(facets: &mut FlatMesh, map: &Map, run: WallSegment, from: f32) {
     let across = either_side(run.length() / 2.0);
     for side in run.faces() {

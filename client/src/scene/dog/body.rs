@@ -90,7 +90,7 @@ fn legs(armature: &Armature, side: &str, sign: f32) -> Vec<Shape> {
     shapes
 }
 
-/// A band that follows the neck's surface, and the tag that hangs from it.
+/// Sculpts the dog's collar: a band that follows the neck's surface, and the tag that hangs from it.
 pub(super) fn collar(armature: &Armature, skin: &Part) -> [Part; 2] {
     const LINKS: usize = 20;
     let bone = armature.bone("neck");

@@ -20,23 +20,24 @@ pub(super) enum Paint {
     Tongue,
 }
 
-/// The marking values of a part that is pale all over. Their order is that of painting: the saddle, patches, the blaze,
-/// and the pale points.
+/// The marking values for a part of the dog that is pale all over. A positive value means inside a marking. The four
+/// are in painting order: the saddle, patches, the blaze, and the pale areas such as the muzzle and paws.
 pub(super) const ALL_PALE: [f32; 4] = [-1.0, -1.0, -1.0, 1.0];
 
 #[derive(Clone, Copy)]
 struct Coat {
     fur: u32,
     ears: u32,
-    /// The colours of the saddle, patches, blaze and pale points, for a dog that has them.
+    /// The `0xRRGGBB` colours of the coat's saddle, patches, blaze and pale areas, with `None` for a marking that it
+    /// lacks.
     markings: [Option<u32>; 4],
     collar: u32,
 }
 
 const WHITE: Option<u32> = Some(0xfff8ec);
 
-/// Every coat, by its number. A dog keeps its number for life, so new ones go at the end. Neighbours are unlike, as
-/// they are dealt in turn.
+/// The colours of every dog's coat, by the coat's number. A dog keeps its number for life, so new coats go at the end.
+/// Neighbouring coats look unlike, since new dogs get them in turn.
 const COATS: [Coat; courtyard_protocol::COATS as usize] = [
     Coat { fur: 0xe9ae62, ears: 0xc9843c, markings: [None, None, None, Some(0xfdebc8)], collar: 0xd8383c },
     Coat { fur: 0x8e9099, ears: 0x53545e, markings: [Some(0x63646e), None, WHITE, WHITE], collar: 0xe8527e },
@@ -66,7 +67,8 @@ pub(super) fn palette(coat: u8) -> Palette {
     Palette { markings, ..Palette::of(&paints.map(|(colour, finish)| rgb(colour).extend(finish))) }
 }
 
-/// Returns a function that gives how far a point of the skin is inside each kind of marking.
+/// Returns a function that gives how many metres a point of a dog's skin is inside each marking: the saddle, patches,
+/// the blaze and the pale areas. A negative value is outside.
 pub(super) fn markings(armature: &Armature) -> impl Fn(Vec3) -> Vec4 + use<> {
     const SOCK_HEIGHT: f32 = 0.085;
     let region = |joint: &str, offset: Vec3, radii: Vec3| Shape::ellipsoid(0, armature.place(joint) + offset, radii);

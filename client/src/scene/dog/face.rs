@@ -1,4 +1,4 @@
-//! The parts of the head that move or shine by themselves: ears, eyes, nose, jaw and tongue.
+//! The parts of a dog's head that are modelled apart from its skin: ears, eyes, nose, jaw and tongue.
 
 use glam::{EulerRot, Quat, Vec3, Vec4, vec3};
 
@@ -62,7 +62,7 @@ fn eye(armature: &Armature, skin: &Part, sign: f32) -> [Part; 4] {
     ]
 }
 
-/// The upturned crease at the corner of the mouth.
+/// Sculpts the upturned crease at one corner of the dog's mouth. `sign` is 1 for the left and -1 for the right.
 fn smile(armature: &Armature, skin: &Part, sign: f32) -> Part {
     let crease = [(0.75, -0.004, 0.0045), (0.92, -0.002, 0.0042), (1.05, 0.003, 0.0036), (1.13, 0.01, 0.0028)].map(
         |(outward, rise, radius)| {

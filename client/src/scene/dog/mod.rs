@@ -18,10 +18,10 @@ use paws::Paws;
 const EYES_BONE: u8 = WHOLE_BODY + 1;
 const TONGUE_BONE: u8 = WHOLE_BODY + 2;
 
-/// Each side's name in the rig, and the sign of its X.
+/// The name in the rig of each side of the body, and the sign of the X coordinate on that side.
 const SIDES: [(&str, f32); 2] = [("left", 1.0), ("right", -1.0)];
 
-/// The most yaw and pitch that a gaze adds to the pose, in radians.
+/// The most yaw and pitch by which a dog's head turns from its pose to look at something, in radians.
 const GAZE_LIMIT: Vec2 = Vec2::new(0.6, 0.25);
 /// How long the head takes to get most of the way to a new point of interest.
 const GAZE_SECONDS: f32 = 0.12;
@@ -36,7 +36,7 @@ pub(super) struct DogModel {
     armature: Armature,
     /// Each dog's gaze, as yaw and pitch, and its paws, as they were in the last frame.
     drawn: HashMap<u64, (Vec2, Paws)>,
-    /// The time of the last frame.
+    /// The time at which the dogs were last posed, in seconds.
     seconds: f32,
 }
 
@@ -68,7 +68,7 @@ impl DogModel {
         figures.collect()
     }
 
-    /// The transform of a ball in the mouth of one of this model's figures.
+    /// Returns the world transform of a ball held in the mouth of the posed dog `figure`.
     pub fn mouth(&self, figure: &Figure) -> Affine3A {
         self.bone(&figure.bones, "head") * Affine3A::from_translation(self.armature.place("head") + BITE)
     }
@@ -93,8 +93,9 @@ impl DogModel {
         Figure { model: self.model, centre, radius: 0.9, bones, palette: coat::palette(dog.coat) }
     }
 
-    /// The yaw and pitch toward a point. They fade as the point passes behind or the head goes down,
-    /// so that the head neither whips from side to side in a spin nor pulls the nose from a treat.
+    /// Returns the yaw and pitch, in radians, that turn a dog's head toward a point. They fade as the point passes
+    /// behind or the head goes down, so that the head neither whips from side to side in a spin nor pulls the nose from
+    /// a treat.
     fn gaze_toward(&self, point: Vec3, dog: &DogFigure) -> Vec2 {
         let head = self.bone(&self.armature.bones(&dog.pose, dog.position, dog.heading), "head");
         let toward = (head.inverse().transform_point3(point) - self.armature.place("head")).normalize_or(Vec3::Z);
@@ -103,7 +104,8 @@ impl DogModel {
         Vec2::new(toward.x.atan2(toward.z), -toward.y).clamp(-GAZE_LIMIT, GAZE_LIMIT) * interest
     }
 
-    /// Pricks the ears. Both swivel toward a sound, and the nearer stands higher. Only a keen dog cocks its head.
+    /// Pricks a dog's ears by `alert`, from 0 to 1. Both swivel to the side `toward`, from -1 for right to 1 for left,
+    /// and the ear on that side stands higher. The head cocks too, but noticeably only when `alert` is high.
     fn prick_ears(&self, pose: &mut Pose, alert: f32, toward: f32) {
         self.armature.turn(pose, "head", Quat::from_rotation_z(0.25 * alert * alert * (0.8 + 3.0 * toward).tanh()));
         for (side, sign) in SIDES {

@@ -12,14 +12,15 @@ const LEGS: [[&str; 4]; 4] = [
     ["thigh_left", "knee_left", "hock_left", "paw_hind_left"],
     ["thigh_right", "knee_right", "hock_right", "paw_hind_right"],
 ];
-/// The height below which a sole bears weight.
+/// The height above the ground below which a paw's sole counts as bearing weight, and so is held in place.
 const PLANTED_METRES: f32 = 0.012;
 /// The height above which the top of a leg must be for its paw to be planted. A leg that is folded under the body is
 /// left alone.
 const UPRIGHT_METRES: f32 = 0.21;
-/// How far a planted paw may be from where the pose wants it before it steps at once, in metres.
+/// How far a planted paw may be from its animated position, in metres, before it steps there without waiting.
 const REACH: f32 = 0.08;
-/// The smaller offset, in metres, at which a paw steps after `SETTLING_SECONDS`.
+/// How far a planted paw may stay from its animated position, in metres. One that is farther off for `SETTLING_SECONDS`
+/// steps there.
 const SLACK: f32 = 0.02;
 const SETTLING_SECONDS: f32 = 0.5;
 const STEP_SECONDS: f32 = 0.14;
@@ -31,9 +32,9 @@ const CATCHING_UP_SECONDS: f32 = 0.05;
 struct Paw {
     /// Where on the ground the paw was last drawn.
     spot: Option<Vec2>,
-    /// The offset of that spot from where the pose had the paw.
+    /// The horizontal offset from the paw's animated position to where it is drawn.
     lag: Vec2,
-    /// How long the paw has stood more than `SLACK` out of place.
+    /// For how many seconds the paw has stood more than `SLACK` metres from its animated position.
     strained: f32,
     /// The share of a corrective step that is still to be taken, or 0 if the paw is not stepping.
     step: f32,
@@ -67,7 +68,8 @@ impl Paws {
 }
 
 impl Paw {
-    /// Returns how far to move a sole from where the pose has it.
+    /// Advances the paw by one frame, holding it in place or stepping it. Returns the offset from its animated
+    /// position, `sole`, to where it should be drawn.
     fn follow(&mut self, sole: Vec3, is_upright: bool, seconds: f32) -> Vec3 {
         let bears_weight = is_upright && sole.y < PLANTED_METRES;
         let held = self.spot.map_or(Vec2::ZERO, |spot| spot - sole.xz());
@@ -90,8 +92,8 @@ impl Paw {
     }
 }
 
-/// Two-bone inverse kinematics: returns where a knee goes when its ankle moves to `goal`. It bends the way that it did,
-/// and a leg that is too short stretches.
+/// Two-bone inverse kinematics: returns where a knee goes when its ankle moves to `goal`. The knee keeps bending in the
+/// same direction, and a leg that is too short stretches.
 fn bend(top: Vec3, knee: Vec3, ankle: Vec3, goal: Vec3) -> Vec3 {
     let upper = top.distance(knee);
     let lower = knee.distance(ankle);

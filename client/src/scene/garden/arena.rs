@@ -14,9 +14,11 @@ use crate::scene::colour::rgb;
 const SECTORS: usize = 48;
 const RING_METRES: f32 = 1.4;
 const GROUND_HEIGHT: f32 = 0.004;
-/// The height of a pond's surface. It is above whatever a figure has flattened against the ground.
+/// The height of a pond's surface above the ground, in metres. It is just enough to cover any part of a figure that is
+/// drawn flattened against the ground.
 const WATER_HEIGHT: f32 = 0.04;
-/// The kerb's profile, as pairs of metres beyond the arena's radius and height. It is low enough to step over.
+/// The cross-section of the kerb round an arena, as pairs of distance beyond the arena's edge and height, in metres. It
+/// is low enough to step over.
 const KERB: [(f32, f32); 4] = [(0.3, 0.0), (0.26, 0.07), (0.04, 0.07), (0.0, 0.0)];
 const RIPPLES_PER_METRE: f32 = 0.3;
 

@@ -11,8 +11,8 @@ use crate::scene::colour::rgb;
 
 const STONE: Vec3 = rgb(0xdcd2c0);
 const SIDES: usize = 12;
-/// The gravity on drops of spray, which `water.wgsl` repeats. It is less than the real thing, so that the eye can
-/// follow a drop.
+/// The gravity on a fountain's drops, in metres a second squared. It must match the value in `water.wgsl`. It is less
+/// than real gravity, so that the eye can follow a drop.
 const GRAVITY: f32 = 4.0;
 /// The vertex budget for spray. On a map full of fountains, the later ones have none.
 const MAX_SPRAY_VERTICES: usize = 60_000;
@@ -60,7 +60,7 @@ pub(super) fn add(garden: &mut Garden, base: Vec3, radius: f32, rng: &mut ChaCha
     }
 }
 
-/// Adds a stream of drops that leave `start` and land `travel` away.
+/// Adds one jet of a fountain: a stream of drops that leave `start` and land at `start + travel`.
 fn stream(spray: &mut FlatMesh, start: Vec3, travel: Vec3, rng: &mut ChaCha8Rng) {
     const DROPS: u8 = 26;
     // A drop flies for three times as long as it rises.

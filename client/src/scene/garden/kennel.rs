@@ -11,7 +11,8 @@ const BOARDS: Vec3 = rgb(0xd9604a);
 const ROOF: Vec3 = rgb(0x4f7396);
 const TRIM: Vec3 = rgb(0xf7f2e6);
 
-/// Half the kennel's width. All its sizes are in radii of the landmark, which the walls just fit inside.
+/// Half the kennel's width, as a multiple of its landmark's radius, which is the unit of all the kennel's sizes. The
+/// walls just fit inside that radius.
 const HALF_WIDTH: f32 = 0.64;
 const HALF_DEPTH: f32 = 0.72;
 const EAVES: f32 = 0.9;

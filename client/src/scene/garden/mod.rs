@@ -15,17 +15,17 @@ use rand::{RngExt, SeedableRng};
 
 use super::flat_mesh::{FlatMesh, horizontal_direction};
 
-/// The width of the bare strip along a building's walls, in metres.
+/// The width of the strip along a building's walls where no plants or flagstones are put, in metres.
 const EAVES_DRIP: f32 = 0.2;
-/// The radius of the bare ground round a doorstep.
+/// The radius round a doorstep within which no plants or flagstones are put.
 const DOORSTEP_METRES: f32 = 2.1;
 
 /// The garden's static meshes, sorted by how they are drawn.
 #[derive(Default)]
 pub(super) struct Garden {
-    /// The things that cast shadows.
+    /// The mesh of the scenery that casts shadows, such as the trees, the fountain and the fence.
     pub props: FlatMesh,
-    /// The things that cast no shadow: the ground, and whatever is too small or too far to need one.
+    /// The mesh of the scenery that casts no shadow: the ground, and whatever is too small or too far to need one.
     pub backdrop: FlatMesh,
     /// Grass and flowers, which are not drawn from afar.
     pub undergrowth: FlatMesh,
@@ -61,7 +61,8 @@ pub(super) fn build(map: &Map) -> Garden {
     garden
 }
 
-/// Whether something of this radius can lie or grow at `spot`.
+/// Returns whether a plant or a flagstone of this radius fits at `spot`: inside the fence, and clear of buildings,
+/// doorsteps, arenas and landmarks.
 fn is_open_ground(map: &Map, spot: Vec2, radius: f32) -> bool {
     let around = Area::spanning([spot; 2]).grown(radius + EAVES_DRIP);
     let is_built_on = map.is_built_on(around.grown(2.0 * DOORSTEP_METRES))

@@ -10,14 +10,15 @@ use rand::rngs::ChaCha8Rng;
 use super::{FlatMesh, front_doors, horizontal_direction, is_open_ground};
 use crate::scene::colour::rgb;
 
-/// About how far apart stones are, centre to centre.
+/// The approximate distance between neighbouring flagstones, centre to centre.
 pub(super) const STONE_METRES: f32 = 0.7;
 const STRIDE_METRES: f32 = 1.1 * STONE_METRES;
 const MAX_DOORS: usize = 8;
-/// The height of flagstones above the lawn. It is tiny, since paws are placed as if the ground were flat.
+/// The offset that raises flagstones above the lawn, in metres. It is tiny, since paws are placed as if the ground were
+/// flat.
 const LIFT: Vec3 = Vec3::new(0.0, 0.004, 0.0);
 
-/// Lays the stones, and returns their centres.
+/// Adds the garden's flagstones to the mesh, and returns their centres.
 pub(super) fn add(facets: &mut FlatMesh, map: &Map, rng: &mut ChaCha8Rng) -> Vec<Vec2> {
     let fountain = map.landmarks.iter().find(|landmark| landmark.kind() == Some(LandmarkKind::Fountain));
     let (hub, mut reach) = fountain.map_or((Vec2::ZERO, 0.0), |fountain| (fountain.position, fountain.radius));
@@ -58,7 +59,8 @@ pub(super) fn add(facets: &mut FlatMesh, map: &Map, rng: &mut ChaCha8Rng) -> Vec
     stones
 }
 
-/// The positions of stones that wind along `way` until they meet a building or the fence.
+/// Returns the positions of flagstones on a path that winds from `start` in the direction `way`. It ends at a building,
+/// or else runs past the fence, where the caller drops the stones.
 fn wander(map: &Map, start: Vec2, way: Vec2) -> impl Iterator<Item = Vec2> {
     let steps = 0..(2.0 * map.half_size.max_element() / STRIDE_METRES) as usize;
     let stones = steps.map(move |step| {
@@ -68,7 +70,8 @@ fn wander(map: &Map, start: Vec2, way: Vec2) -> impl Iterator<Item = Vec2> {
     stones.take_while(|spot| !map.buildings.iter().any(|building| building.bounds.contains(*spot)))
 }
 
-/// The positions of stones on a curve that leaves a door squarely and ends at the hub.
+/// Returns the positions of flagstones on a curve that leaves `door` in the direction `out` and ends at `hub`, where
+/// the garden's paths meet.
 fn approach(hub: Vec2, door: Vec2, out: Vec2) -> Vec<Vec2> {
     const SAMPLES: u16 = 4000;
     let bend = door + out * door.distance(hub) / 2.0;

@@ -16,11 +16,13 @@ const PETALS: [u32; 5] = [0xffffff, 0xffd84a, 0xf58fb4, 0xa58cf0, 0xf2684e];
 const TUFTS_PER_SQUARE_METRE: f32 = 0.9;
 /// The most tufts of grass scattered over the whole lawn. A larger lawn is sparser.
 const MAX_TUFTS: usize = 8000;
-/// Half the width of the square round the spawn point that keeps its full density of grass.
+/// Half the width of the square round the spawn point in which the grass keeps its full density, even on a lawn so
+/// large that the rest is thinned.
 const LUSH_METRES: f32 = 20.0;
 const FLOWER_BEDS: usize = 64;
 
-/// Adds a pine. `radius` is the ground that it takes up. Its boughs spread wider, above a person's head.
+/// Adds a pine tree. `radius` is that of the ground that its trunk takes up. Its boughs spread wider, above a person's
+/// head.
 pub(super) fn pine(facets: &mut FlatMesh, base: Vec3, radius: f32, rng: &mut ChaCha8Rng) {
     const TIERS: u8 = 4;
     let trunk = [(0.8 * radius, -0.1), (0.5 * radius, 0.6 * radius), (0.38 * radius, 5.0 * radius)];
@@ -107,7 +109,8 @@ fn tuft(facets: &mut FlatMesh, spot: Vec2, height: f32, rng: &mut ChaCha8Rng) {
     }
 }
 
-/// Adds a blade that shows from both sides, and is lit like the lawn so that it does not flicker against it.
+/// Adds a thin triangle for a blade of grass, a stem or a petal. It shows from both sides, and is lit like the lawn so
+/// that it does not flicker against it.
 fn blade(facets: &mut FlatMesh, root: Vec3, tip: Vec3, half_width: Vec3, colour: Vec3) {
     for side in [half_width, -half_width] {
         facets.lit_as(Vec3::Y, [root - side, root + side, tip], colour);

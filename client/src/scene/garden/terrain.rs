@@ -13,7 +13,7 @@ use crate::scene::colour::rgb;
 
 /// The usual width of a cell of the lawn's mesh.
 const CELL_METRES: f32 = 3.0;
-/// The limits on the number of cells from the lawn's centre to the fence.
+/// The least and the most cells that the ground's mesh has between the lawn's centre and the fence.
 const LAWN_CELLS: RangeInclusive<i32> = 12..=40;
 /// The number of terrain cells from the fence to the horizon.
 const COUNTRY_CELLS: i32 = 11;
@@ -52,7 +52,8 @@ pub(super) fn rock(facets: &mut FlatMesh, base: Vec3, radius: f32, rng: &mut Cha
     facets.lump(base + Vec3::Y * 0.25 * radius, vec3(1.0, 0.8, 0.95) * radius, 8, rgb(0xa5a29c), rng);
 }
 
-/// Builds the ground as a grid of nested rectangles, which draw apart beyond the fence.
+/// Builds the ground's mesh: an even grid inside the fence, and outside it rectangular rings of cells that grow wider
+/// toward the horizon.
 fn land(facets: &mut FlatMesh, half_size: Vec2, rng: &mut ChaCha8Rng) {
     let lawn_cells = ((half_size.max_element() / CELL_METRES) as i32).clamp(*LAWN_CELLS.start(), *LAWN_CELLS.end());
     let reach = lawn_cells + COUNTRY_CELLS;
@@ -88,7 +89,7 @@ fn ground(spot: Vec2, half_size: Vec2) -> Vec3 {
     walk::on_ground(spot).with_y(height)
 }
 
-/// A smooth pattern from -1 to 1 that does not visibly repeat.
+/// Returns smooth 2D noise from -1 to 1, which does not visibly repeat.
 fn undulation(at: Vec2) -> f32 {
     0.6 * (at.x + 1.3 * (0.7 * at.y).sin()).sin() + 0.4 * (1.3 * at.y + 1.7 * (0.9 * at.x).cos()).sin()
 }

@@ -31,8 +31,8 @@ impl Canvas {
         Self { size, exact, stretched, picture, multisampled, depth }
     }
 
-    /// The bind group through which `present.wgsl` reads the picture, to show it at a size of `pixels`. Filtering is
-    /// slow in software, so it is used only to stretch.
+    /// Returns the bind group through which `present.wgsl` reads the rendered picture, to show it at a size of
+    /// `pixels`. Linear filtering is slow on a software renderer, so it is used only if the picture must be stretched.
     pub fn group(&self, pixels: Vec2) -> &wgpu::BindGroup {
         if pixels.round().as_uvec2() == self.size { &self.exact } else { &self.stretched }
     }
@@ -57,7 +57,7 @@ impl Canvas {
     }
 }
 
-/// Creates a render target. One with a single sample can be read afterward.
+/// Creates a texture to render into. If it is not multisampled, shaders can also read it.
 pub(super) fn target(
     device: &wgpu::Device,
     size: UVec2,

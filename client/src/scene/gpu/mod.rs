@@ -1,4 +1,5 @@
-//! Draws a frame: the props' shadows if they have gone stale, the figures' shadows, then the picture.
+//! Draws a frame in three passes: the shadow map of the fixed scenery (the props) if it is out of date, the shadow map
+//! of the moving figures, and then the picture.
 
 mod canvas;
 mod mesh;
@@ -33,21 +34,24 @@ use shadow::{ShadowMap, TOWARD_SUN};
 use tiles::Tiles;
 use uniforms::Uniforms;
 
-/// The distance within which a figure's level of detail is held to `FACE_ERROR_METRES`, however coarse the picture. A
-/// rougher mesh would swallow a dog's eyes.
+/// The distance from the camera within which a figure's mesh strays from its true shape by at most `FACE_ERROR_METRES`,
+/// however low the resolution. A rougher mesh would swallow a dog's eyes.
 const FACE_METRES: f32 = 6.0;
 const FACE_ERROR_METRES: f32 = 0.0065;
-/// The most figures in view within `CROWD_METRES` at which faces still get that extra detail.
+/// The most figures that can be in view within `CROWD_METRES` of the camera before the nearest ones lose the extra mesh
+/// detail that keeps their faces clear.
 const CROWD_FIGURES: usize = 12;
 const CROWD_METRES: f32 = 14.0;
 
 /// The most figures drawn in a frame. In a larger crowd, the farthest are left out.
 const MAX_FIGURES: usize = 512;
 
-/// The distance within which props cast shadows, in metres from a focus that follows the camera in steps.
+/// Half the width, in metres, of the area in which fixed scenery casts shadows. The area's centre follows the camera's
+/// target in steps.
 const PROP_SHADOW_REACH: f32 = 29.0;
 const PROP_SHADOW_STEP: f32 = 8.0;
-/// The half size of a garden that fits in the props' shadow map, so that the focus never moves.
+/// The largest half-width of garden, in metres, that the scenery's shadow map covers from the garden's centre. In a
+/// larger garden, the map follows the camera's target.
 const PROP_SHADOW_FITS: f32 = 20.0;
 
 pub(super) struct Renderer {
@@ -69,9 +73,11 @@ pub(super) struct Renderer {
     spray: Mesh,
     half_size: Vec2,
     prop_shadows: ShadowMap,
-    /// The focus for which `prop_shadows` was last drawn.
+    /// The point on which the scenery's shadow map was centred when it was last drawn, or `None` before the first
+    /// frame.
     prop_shadow_focus: Option<Vec3>,
-    /// The vertex ranges of buildings with which `prop_shadows` was last drawn.
+    /// The vertex ranges of the buildings that cast shadows when the scenery's shadow map was last drawn. The map is
+    /// drawn again when they change.
     shadow_casters: Vec<Range<u32>>,
     figure_shadows: ShadowMap,
     shadows: wgpu::BindGroup,
@@ -121,7 +127,8 @@ impl Renderer {
         ModelId(self.models.len() - 1)
     }
 
-    /// Renders the scene for `place`, a rectangle in the window's pixels. Returns the callback that copies it there.
+    /// Renders the scene to a texture, for showing in `place`, a rectangle in the window's pixels. Returns the egui
+    /// callback that copies the texture there.
     pub fn draw(
         &mut self,
         place: egui::Rect,
@@ -168,8 +175,8 @@ impl Renderer {
         }
     }
 
-    /// The centre of the props' shadow map. It stays put until the target is a whole step away, since each move draws
-    /// the shadows again.
+    /// Returns the point on which to centre the scenery's shadow map. It follows the camera's `target` only once that
+    /// is `PROP_SHADOW_STEP` metres away, since each move means drawing the map again.
     fn prop_focus(&self, target: Vec3) -> Vec3 {
         let roam = (self.half_size - PROP_SHADOW_FITS).max(Vec2::ZERO);
         let wanted = walk::on_ground(target.xz().clamp(-roam, roam));

@@ -128,7 +128,8 @@ impl Pipelines {
     }
 }
 
-/// A kind of render target, for which pipelines are made.
+/// The formats and sample count of one kind of render target, with the device and shaders needed to make pipelines for
+/// it.
 struct Target<'a> {
     device: &'a wgpu::Device,
     module: &'a wgpu::ShaderModule,
@@ -138,7 +139,8 @@ struct Target<'a> {
 }
 
 impl Target<'_> {
-    /// The pipeline whose shaders are `NAME_vertex` and, if there is colour to draw, `NAME_fragment`.
+    /// Creates the render pipeline whose shader entry points are `{name}_vertex` and, if the target has colour,
+    /// `{name}_fragment`.
     fn pipeline(
         &self,
         name: &str,

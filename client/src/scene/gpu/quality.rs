@@ -1,4 +1,4 @@
-//! The two graphics settings, and the choice between them.
+//! The high and low graphics settings, for a graphics card and a software renderer, and the choice between them.
 
 use std::sync::LazyLock;
 

@@ -27,8 +27,8 @@ impl ShadowMap {
         2.0 * self.reach / self.texels as f32
     }
 
-    /// The transform into this map when it is centred on `focus`. It moves by whole texels, so that
-    /// the edges of shadows do not crawl as the camera moves.
+    /// Returns the transform from world space into this shadow map's clip space, with the map centred on the point
+    /// `focus`. The centre moves by whole texels, so that the edges of shadows do not crawl as the camera moves.
     pub fn world_to_clip(&self, focus: Vec3) -> Mat4 {
         let from_sun = view::look_to_mat4(Vec3::ZERO, -TOWARD_SUN.normalize(), Vec3::Y);
         let texel = self.texel_metres();

@@ -11,7 +11,8 @@ use crate::scene::bounds::Aabb;
 use crate::scene::flat_mesh::{FlatMesh, FlatVertex};
 
 const TILE_METRES: f32 = 12.0;
-/// The distance from the centre beyond which tiles are larger, since there is less in them.
+/// The distance from the garden's centre, along each axis, beyond which the tiles of scenery are four times as wide,
+/// since there is less in them.
 const EVEN_METRES: f32 = 60.0;
 
 pub(super) struct Tiles {

@@ -32,7 +32,8 @@ pub(super) struct SkinVertex {
     pub normal: Vec3,
     pub bones: [u8; 4],
     pub weights: [f32; 4],
-    /// How far the vertex is inside each kind of marking, in metres. A distance keeps an edge crisp on a coarse mesh.
+    /// How far the vertex is inside each of the four colour markings, such as a dog's patches, in metres. It is
+    /// negative outside. Storing a distance keeps a marking's edge crisp on a coarse mesh.
     pub markings: [f32; 4],
     pub paint: u32,
 }
@@ -42,7 +43,8 @@ impl Part {
         Self { shapes: shapes.into_iter().collect(), paint, cell_size, markings: Box::new(|_| Vec4::NEG_ONE) }
     }
 
-    /// Gives the part markings, as a function of how far a point is inside each kind, in metres.
+    /// Gives the part up to four colour markings, such as stripes or patches. The function returns how many metres a
+    /// point is inside each, which is negative outside.
     pub fn marked(self, markings: impl Fn(Vec3) -> Vec4 + 'static) -> Self {
         Self { markings: Box::new(markings), ..self }
     }
@@ -67,7 +69,7 @@ impl Part {
 }
 
 impl SkinnedMesh {
-    /// Meshes a sculpture, with triangles `coarseness` times their size at full detail.
+    /// Builds one skinned mesh from a model's parts, with triangles `coarseness` times their size at full detail.
     pub fn of(sculpture: &[Part], coarseness: f32) -> Self {
         let mut skin = Self::default();
         for part in sculpture {

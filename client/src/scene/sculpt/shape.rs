@@ -2,12 +2,13 @@
 
 use glam::{Quat, Vec3};
 
-/// A solid that moves with one bone.
+/// A primitive solid of a model (a capsule, an ellipsoid or a rounded box), which moves with one bone.
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub(super) bone: u8,
     form: Form,
-    /// The width of the fillet where this shape meets those before it in its part.
+    /// The width, in metres, of the smooth blend where this shape meets the shapes listed before it in its part. At 0
+    /// they meet in a crease.
     blend: f32,
 }
 
@@ -40,7 +41,7 @@ impl Shape {
         Self { bone, form: Form::Ellipsoid { centre, radii, inverse_rotation: turn.inverse() }, blend: 0.0 }
     }
 
-    /// An upright box whose edges are rounded to this radius.
+    /// Creates an axis-aligned box whose edges are rounded to the radius `rounding`.
     pub fn rounded_box(bone: u8, centre: Vec3, half_size: Vec3, rounding: f32) -> Self {
         Self { bone, form: Form::RoundedBox { centre, half_size, rounding }, blend: 0.0 }
     }
@@ -69,8 +70,8 @@ impl Shape {
         }
     }
 
-    /// Smooth union: the signed distance from a point to this shape blended with others, whose own distance is
-    /// `others`.
+    /// Returns the signed distance from `point` to the smooth union of this shape with some others. `others` is the
+    /// signed distance from `point` to those other shapes.
     pub(super) fn smooth_union(&self, others: f32, point: Vec3) -> f32 {
         let own = self.distance(point);
         let overlap = self.blend - (own - others).abs();

@@ -8,11 +8,13 @@ use optimesh::vcacheoptimizer::optimize_vertex_cache;
 
 use super::{SkinVertex, SkinnedMesh};
 
-/// The error, in metres, that a unit change of a vertex's normal counts as when simplifying.
+/// The weight of normals in mesh simplification: changing a vertex's normal by 1 counts as moving it this many metres.
 const NORMAL_METRES: f32 = 0.01;
-/// The error, in metres, that a unit change of a vertex's bones counts as when simplifying.
+/// The weight of skinning in mesh simplification: moving a vertex wholly to another bone counts as moving it roughly
+/// this many metres.
 const BONE_METRES: f32 = 0.04;
-/// The distance from a marking's edge beyond which its exact value need not be kept.
+/// The distance from the edge of a colour marking, such as a dog's patch, within which simplification tries to keep
+/// each vertex's distance to that edge.
 const MARKING_METRES: f32 = 0.02;
 const ATTRIBUTES: usize = 10;
 

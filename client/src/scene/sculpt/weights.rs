@@ -6,14 +6,14 @@ use crate::scene::figure::BONES;
 
 /// The falloff of skinning weights, in metres: a shape this much farther away than the nearest has 1/e of its weight.
 const FALLOFF_METRES: f32 = 0.007;
-/// Roughly how far weights are then smoothed along the surface, in metres. Smoothing along it, and not through the air,
-/// keeps one leg from pulling at its neighbour.
+/// Roughly how far skinning weights are smoothed along a model's surface, in metres. Smoothing along the surface, and
+/// not through the air, keeps one leg from pulling at its neighbour.
 const SMOOTHING_METRES: f32 = 0.022;
 const MAX_SMOOTHING_PASSES: f32 = 8.0;
 
 type Shares = [f32; BONES];
 
-/// Returns each point's four strongest bones and their weights.
+/// Returns the skinning of each point of a surface: the four bones that move it most, and their normalised weights.
 pub(super) fn bind(part: &Part, surface: &Surface) -> Vec<([u8; 4], [f32; 4])> {
     let pulls = surface.points.iter().map(|&point| {
         let mut shares = [0.0_f32; BONES];
