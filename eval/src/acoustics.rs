@@ -1,5 +1,5 @@
-//! Audio effects that imitate how a cue reaches a microphone at home: room echo, phrases, a raised pitch and a
-//! telephone's band.
+//! Audio effects that imitate how a spoken cue reaches a microphone at home: with a room's echo, within a phrase, at a
+//! raised pitch, or through a telephone's frequency band.
 
 use std::f32::consts::TAU;
 

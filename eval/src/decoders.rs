@@ -13,11 +13,12 @@ use courtyard_protocol::{
 use courtyard_world::{Garden, SavedDog, SavedPerson, SavedWorld, World};
 
 const ANN: Id = 1;
-/// How many inputs share one world. Building a world takes far longer than handling an input.
+/// How many fuzz inputs are run against one world before it is rebuilt. Building a world takes far longer than handling
+/// an input.
 const INPUTS_PER_WORLD: u32 = 500;
 const BARE_GARDEN: &[u8] = b"size = [30, 30]\nspawn = [0, 0]";
 
-/// One fuzz target.
+/// One fuzz target: a function that decodes and uses untrusted bytes, with its name and its sample inputs.
 pub struct Decoder {
     pub name: &'static str,
     pub read: fn(&[u8]),
@@ -32,7 +33,7 @@ pub const ALL: [Decoder; 4] = [
     Decoder { name: "imports", read: import, samples: files },
 ];
 
-/// A world with one client in it, joined with no socket.
+/// A world and one client, connected directly with no socket, to which fuzz inputs are fed.
 struct Session {
     world: World,
     link: Link,

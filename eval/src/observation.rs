@@ -1,4 +1,5 @@
-//! What a scripted trainer can observe, read from either the bot's JSON or a link.
+//! What a scripted trainer can observe of their dog, read either from the command-line bot's JSON output or from an
+//! in-process client's `Link`.
 
 use courtyard_link::Link;
 use courtyard_protocol::walk::on_ground;
@@ -6,14 +7,15 @@ use courtyard_protocol::{Event, seconds};
 use glam::{Quat, Vec3};
 use serde_json::Value;
 
-/// What a trainer sees at one tick: some fields of the bot's answer, for the dog that they are addressing.
+/// What a scripted trainer sees at one tick: the time, their own position, and the state of the dog that they are
+/// addressing. It holds only what the command-line bot also reports.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Observation {
     pub time: f64,
     pub me: Vec3,
     /// The name of the dog's current action.
     pub doing: String,
-    /// The time at which that action began, in seconds.
+    /// The world time at which the dog's current action began, in seconds.
     pub since: f64,
     pub pos: Vec3,
     pub heading: f32,
@@ -27,7 +29,7 @@ pub struct Observation {
 }
 
 impl Observation {
-    /// Reads an observation from the bot's JSON answer.
+    /// Reads an observation from the JSON that the command-line bot prints in answer to a command.
     pub fn of(answer: &Value) -> Self {
         let name = &answer["me"]["dog"];
         let named = || answer["dogs"].as_array().into_iter().flatten().filter(|dog| dog["name"] == *name);
@@ -52,7 +54,8 @@ impl Observation {
         }
     }
 
-    /// Reads an observation straight from a link, without the cost of making JSON. It consumes the link's events.
+    /// Reads an observation straight from a client's `Link`, without the cost of making JSON. It consumes the link's
+    /// pending events.
     pub(crate) fn through(link: &mut Link) -> Self {
         let events = link.take_events();
         let view = link.view();

@@ -8,7 +8,7 @@ use anyhow::Context;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-/// The units of CPU time in `/proc` that make one second.
+/// How many clock ticks, the unit of CPU time in `/proc`, make one second.
 const CLOCK_TICKS: f64 = 100.0;
 
 /// A child process that is killed on drop.
@@ -26,7 +26,8 @@ impl Drop for Process {
     }
 }
 
-/// Finds one of Courtyard's programs beside the running one, or one folder up, where it is for a test.
+/// Finds one of Courtyard's executables in the running executable's folder, or in the folder above, since Cargo puts
+/// test executables one folder down.
 pub(crate) fn program(name: &str) -> anyhow::Result<PathBuf> {
     let own = std::env::current_exe()?;
     let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);

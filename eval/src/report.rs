@@ -17,9 +17,10 @@ pub struct Figure {
     /// The lesson or part of a measurement that the figure belongs to. It may be empty.
     pub group: &'static str,
     pub name: &'static str,
-    /// The number, or `None` if the recordings or data that it needs were not given.
+    /// The measured number, or `None` if there was nothing to measure, as when the recordings that it needs were not
+    /// given.
     pub value: Option<f64>,
-    /// How many trials or runs the number rests on.
+    /// How many trials or runs the figure's value was computed from.
     pub count: usize,
     pub target: Target,
 }
@@ -29,7 +30,7 @@ impl Figure {
         Self { group: "", name, value, count: 1, target }
     }
 
-    /// Sets how many trials the figure rests on.
+    /// Returns the figure with `count` as the number of trials that it was computed from.
     pub fn of(self, count: usize) -> Self {
         Self { count, ..self }
     }

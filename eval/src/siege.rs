@@ -19,7 +19,8 @@ use crate::report::{Figure, Report, Target};
 
 const TRAINERS: usize = 5;
 const CALM_TIME: Duration = Duration::from_secs(15);
-/// One in this many vanishing visitors leaves their connection open, as a pulled cable does.
+/// One in this many of the clients that join and vanish leaves its connection open and silent, as a pulled cable does.
+/// The rest close theirs.
 const SILENT_SHARE: usize = 20;
 const ARRIVING_AT_ONCE: usize = 4;
 /// The target for the 99th percentile of a click's latency. A click waits for the next tick, so 50 ms is the best
@@ -46,8 +47,8 @@ async fn join(url: &str, name: &str) -> anyhow::Result<(Socket, Link)> {
     Ok((socket, Link::new(frame)))
 }
 
-/// Clicks repeatedly until the run is over. Returns each click's latency in milliseconds, for the calm phase and for
-/// the siege.
+/// Joins as a well-behaved trainer, and sends clicks until the test is over. Returns each click's round-trip time in
+/// milliseconds, in two lists: before the abusive clients start, and while they run.
 async fn train(url: String, number: usize, phases: watch::Receiver<Phase>) -> anyhow::Result<[Vec<f64>; 2]> {
     let (mut socket, mut link) = join(&url, &format!("trainer {number}")).await?;
     let mut delays = [Vec::new(), Vec::new()];
@@ -97,8 +98,9 @@ async fn visit(url: String, number: usize) -> anyhow::Result<Option<Socket>> {
     Ok(number.is_multiple_of(SILENT_SHARE).then_some(socket))
 }
 
-/// Runs the two abusive clients and the visitors. Returns the server's usage after each quarter of the visitors and
-/// after draining, and how often each abusive client was cut off.
+/// Runs a client that never reads, a client that floods, and `visitors` clients that join and vanish. Returns the
+/// server's megabytes and open files after each quarter of the visitors and once the silent connections have timed out,
+/// and how often each of the two abusive clients was cut off.
 async fn besiege(
     url: &str,
     visitors: usize,
@@ -131,7 +133,8 @@ async fn besiege(
     Ok((usage, cut_off.map(|count| count.load(Ordering::Relaxed))))
 }
 
-/// Runs the siege against a `courtyard-server` of its own, on loopback.
+/// Starts a `courtyard-server` on loopback, and measures its latency, memory and open files under two abusive clients
+/// and `visitors` clients that join and vanish.
 pub fn measure(visitors: usize) -> anyhow::Result<Report> {
     let data = tempfile::tempdir()?;
     let server = Server::courtyard(data.path(), &[])?;

@@ -16,13 +16,13 @@ use crate::sound::{amplified, recording};
 use crate::trainer::Trainer;
 use crate::voices::VoiceClip;
 
-/// A command that a script gives: a line for the bot, or a recording to play.
+/// A command that a trainer's script gives: a line as typed to the command-line bot, or a recording to play.
 #[derive(Clone)]
 pub enum ScriptCommand {
     Line(String),
-    /// Plays a take into the microphone once.
+    /// Plays a voice clip or other sound into the trainer's microphone once.
     Say(VoiceClip),
-    /// Sets a take as the background noise.
+    /// Sets a recording as the continuous background noise in the trainer's microphone.
     Ambience(VoiceClip),
 }
 
@@ -32,14 +32,16 @@ impl<Text: Into<String>> From<Text> for ScriptCommand {
     }
 }
 
-/// The mailbox between one script and the stage: commands go out, and the latest observation comes in.
+/// The state shared between one trainer's script and the world that it runs against: the script's pending commands, and
+/// the trainer's latest observation.
 #[derive(Default)]
 pub struct Mailbox {
     pub commands: Vec<ScriptCommand>,
     pub observation: Observation,
 }
 
-/// A world that scripts can run against, either in this process or through real bots.
+/// A world that trainers' scripts can run against, either in this process or through command-line bots connected to a
+/// server.
 pub trait Stage {
     /// Carries out each trainer's commands, lets one tick pass, and returns what each then sees.
     fn tick(&mut self, commands: Vec<Vec<ScriptCommand>>) -> Vec<Observation>;
@@ -73,14 +75,16 @@ pub fn act<T>(stage: &mut dyn Stage, trainer: &mut Trainer, script: impl AsyncFn
     perform(stage, vec![(mailbox, script)]).remove(0)
 }
 
-/// A stage with the real world, links and ears in this process, and no sockets.
+/// A [`Stage`] that runs the real world and each trainer's client, including its audio processing, in this process with
+/// no sockets.
 pub struct InProcess {
     world: World,
     links: Vec<Link>,
     delay_ms: u32,
     /// Everything that the world has asked to have saved, which stands in for a database.
     saved: Changes,
-    /// How much quieter each voice is in the other trainers' microphones, in dB. With `None` it is inaudible.
+    /// How much quieter each trainer's voice is in the other trainers' microphones, in dB. With `None`, trainers cannot
+    /// be heard in each other's microphones.
     pub crosstalk: Option<f32>,
     /// The total real time spent in `World::tick`.
     pub time_in_ticks: Duration,
@@ -102,12 +106,12 @@ impl InProcess {
         *self = self.restarted();
     }
 
-    /// Returns a second stage, started from what this one has saved.
+    /// Returns a new world with new clients, started from what this world has saved. This one is left as it is.
     pub fn restarted(&self) -> Self {
         Self::start(self.saved.clone(), self.links.len(), self.delay_ms)
     }
 
-    /// Returns one trainer's client view, which is all that their window could show.
+    /// Returns the world as the client of trainer number `seat` knows it, which is all that their screen could show.
     pub fn view(&self, seat: usize) -> &View {
         self.links[seat].view()
     }

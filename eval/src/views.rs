@@ -1,5 +1,5 @@
-//! Measures whether the agent's classifier of views (distances to nearby things) picks the same recordings as a
-//! published table.
+//! Measures whether an agent, given a view (its distances to nearby things), picks the same recorded walk to imitate as
+//! the classifier in the paper on virtual institutions did, according to that paper's tables.
 
 use std::path::Path;
 
@@ -8,7 +8,8 @@ use courtyard_imitation::{SeenAvatar, View};
 
 use crate::report::{Figure, Report, Target};
 
-/// Reads a CSV table, and reports the share of test rows on which the classifier agrees with it.
+/// Reads a CSV table of views (distances to nearby things), each labelled with a recorded walk. Reports the share of
+/// test rows whose nearest training row, by the agent's classifier, has the same label.
 ///
 /// The table has the columns `row`, `use` (`train` or `test`) and `sequence`, and one for each thing's distance. A
 /// thing is an avatar if there is also a column with its name and `_role`.

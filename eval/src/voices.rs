@@ -18,12 +18,12 @@ const DEEPEST_FOLDER: usize = 5;
 pub struct VoiceClip {
     pub path: PathBuf,
     pub sound: Arc<Recording>,
-    /// How many seconds at the end are a room's echo, and not speech.
+    /// How many seconds at the end of the clip are a room's echo, and not speech.
     pub tail_seconds: f64,
 }
 
 impl VoiceClip {
-    /// Makes a take from samples, with no file.
+    /// Makes a clip from audio samples, with an empty file path.
     pub fn of(samples: &[f32]) -> Self {
         Self { path: PathBuf::new(), sound: recording(samples).into(), tail_seconds: 0.0 }
     }
@@ -32,7 +32,7 @@ impl VoiceClip {
         self.sound.seconds() - self.tail_seconds
     }
 
-    /// Returns the word that the take says, which is the name of its folder.
+    /// Returns the word that is spoken in the clip, which is the name of its file's folder.
     pub fn word(&self) -> Option<&OsStr> {
         self.path.parent()?.file_name()
     }
@@ -42,7 +42,8 @@ impl VoiceClip {
     }
 }
 
-/// One person's recordings: the takes of each word. Words are sorted by name, and takes by number.
+/// One person's recordings: the clips of each word. Words are sorted by name, and clips by the number in their file's
+/// name.
 pub struct Speaker {
     pub words: Vec<Vec<VoiceClip>>,
 }

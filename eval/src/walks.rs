@@ -56,7 +56,8 @@ pub fn measure(mut walks: Vec<Vec<Vec2>>) -> anyhow::Result<Report> {
     ]))
 }
 
-/// Converts a track into the recording that an agent would have made of it, with a sample at every tick.
+/// Converts a pedestrian's track into the recording that an agent would have made by watching it, interpolated to a
+/// sample at every tick.
 fn watched(walk: &[Vec2]) -> Option<Recording> {
     let mut recorder = Recorder::default();
     let ticks = (SAMPLE_SECONDS / TICK_SECONDS).round();

@@ -26,13 +26,14 @@ const GOALS: [&str; 8] = ["Meeting", "Meeting", "Meeting", "Trade", "Trade", "Re
 /// The distance between two avatars' centres below which they count as brushing against each other.
 const BRUSHING_METRES: f32 = 0.5;
 
-/// What came of one order.
+/// The result of one order that was given to an agent among a crowd.
 struct Outcome {
     /// Whether the goal could be reached at all.
     is_possible: bool,
     is_done: bool,
     has_ended: bool,
-    /// Whether every step was one that a person could have made.
+    /// Whether a person could have made every step of the agent's: none was faster than a run, ended inside an obstacle
+    /// or crossed a wall.
     is_lawful: bool,
     has_waited: bool,
     has_brushed: bool,
@@ -60,7 +61,8 @@ pub fn measure(orders: usize, seed: u64) -> Vec<Figure> {
     ]
 }
 
-/// A changed garden with a crowd in it, where a series of orders is given.
+/// A test world in which a series of orders is given to agents. Its garden has a crowd, and obstacles that were added
+/// after the routes were demonstrated.
 struct CrowdScenario {
     hall: Hall,
     map: Map,
@@ -166,7 +168,8 @@ impl CrowdScenario {
     }
 }
 
-/// Returns a random action for somebody in the crowd. Often it is to stand, or to leave a ball, on the agent's path.
+/// Returns a random intent for somebody in the crowd. Often it is to stand, or to throw a ball, on `path`, the route of
+/// the agent under test.
 fn random_action(map: &Map, path: &[Vec2], random: &mut impl Rng) -> Intent {
     let legs = Vec::from_iter(path.windows(2));
     let on_path = legs.choose(random).map(|pair| pair[0].lerp(pair[1], random.random())).unwrap_or(map.spawn);
@@ -183,8 +186,8 @@ fn random_action(map: &Map, path: &[Vec2], random: &mut impl Rng) -> Intent {
     }
 }
 
-/// Builds the shipped world with extra landmarks, only [`SEATS`] seats in the Meeting room, and no seat kept for
-/// whoever leaves.
+/// Builds the shipped world with extra `landmarks` (as TOML) and no pond. Its Meeting room has only [`SEATS`] seats,
+/// and no seat is reserved for somebody who disconnects.
 fn garden(landmarks: &str) -> Garden {
     let rules = Garden::shipped_rules("SimpleInstitution").expect("it ships");
     let meeting = "The auction is in Trade.\"\nroles.guest = { max = ";

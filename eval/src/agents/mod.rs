@@ -1,5 +1,5 @@
-//! Measurements of agents in the shipped world: the paper's experiment, hard orders, personal style, and the choice of
-//! a route.
+//! Measurements of agents in the shipped world: the experiment from the paper on virtual institutions, orders among
+//! crowds, personal walking style, and the choice between two routes.
 
 pub mod branches;
 mod crowds;

@@ -1,5 +1,5 @@
-//! Repeats the paper's experiment: a person demonstrates the way to the Meeting room ten times, and their agent is then
-//! ordered there twenty times from new positions.
+//! Repeats the experiment from the paper on virtual institutions: a person demonstrates the way to the Meeting room ten
+//! times, and their agent is then ordered there twenty times from new positions.
 
 use courtyard_protocol::Event;
 use courtyard_world::Garden;
@@ -60,8 +60,8 @@ pub fn measure(seed: u64) -> Vec<Figure> {
     ]
 }
 
-/// Moves the human receptionist to a random point, either in Registration or in the garden, which leaves the desk to
-/// the script.
+/// Moves the person who acts as receptionist to a random point, either in Registration or in the garden. While they are
+/// in the garden, the scripted receptionist staffs the desk.
 fn place_receptionist(hall: &mut Hall, jane: usize, random: &mut impl Rng) {
     let is_inside = random.random_bool(0.6);
     hall.one(jane, if is_inside { "goto Registration" } else { "goto garden" });

@@ -12,18 +12,21 @@ use super::trace::Trace;
 use crate::market::{Hall, PASSWORD};
 
 const MAX_STEPS: usize = 1000;
-/// How far, in radians, the goal may drift from a held key's direction before the person changes key.
+/// The angle, in radians, between a held movement key's direction and the direction to the goal at which a scripted
+/// person switches to another key.
 const NOTICED_DRIFT: f32 = 0.65;
 
-/// A scripted person's walking habits. All personas walk equally far and stand equally long, so totals cannot tell them
-/// apart.
+/// A scripted person's walking habits. All personas walk equally far and stand equally long, so total distance and time
+/// cannot tell them apart.
 #[derive(Clone, Copy)]
 pub struct Persona {
-    /// The side on which they pass the fountain and cross a room: 1 is east, and -1 is west.
+    /// The side on which this persona passes the fountain and crosses a room: 1 is east, and -1 is west.
     pub side: f32,
-    /// Whether they stop once by the fountain to look at it, or briefly before each room's far door.
+    /// Whether this persona stops once by the fountain to look at it. If not, they stop briefly before each of three
+    /// doors.
     pub likes_the_fountain: bool,
-    /// Whether they steer with the keys' eight directions, and not with a stick.
+    /// Whether this persona steers with a keyboard, in only eight directions. If not, they steer freely with a
+    /// joystick.
     pub has_keys: bool,
 }
 
@@ -32,7 +35,7 @@ pub const PERSONAS: [Persona; 2] = [
     Persona { side: -1.0, likes_the_fountain: false, has_keys: true },
 ];
 
-/// Manual control of one person's avatar, a tick at a time, which records a trace as it goes.
+/// Steers one person's avatar as a player would, a tick at a time, and records its pose at each tick.
 pub struct Keys<'a> {
     pub hall: &'a mut Hall,
     pub person: usize,

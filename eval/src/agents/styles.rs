@@ -20,7 +20,7 @@ use crate::walks::resampled;
 
 const DEMONSTRATIONS: usize = 10;
 const WALKS: usize = 30;
-/// How many walks of each kind are drawn in the picture.
+/// How many walks of each person, and of each person's agent, are drawn in `traces.svg`.
 const DRAWN: usize = 3;
 
 /// One person's demonstrations, their agent's walks, and further walks of their own that the agent did not see.
@@ -110,8 +110,8 @@ fn habits(trace: &Trace) -> Vec<f32> {
     vec![stops.len() as f32, stops.into_iter().max().unwrap_or(0) as f32, yaw / ticks, pitch / ticks]
 }
 
-/// Returns the features that might give an agent away: habits, speed, uneven strides, and how often, how sharply and by
-/// what angles it turns.
+/// Returns the features of a walk that might tell an agent from a person: stops and gaze, mean speed, uneven strides,
+/// and how often, how sharply and by what angles the walker turns.
 fn gait(trace: &Trace) -> Vec<f32> {
     let strides = Vec::from_iter(trace.strides().filter(|stride| stride.length() > 0.004));
     let turns = Vec::from_iter(strides.windows(2).map(|pair| pair[0].angle_to(pair[1]).abs()));

@@ -49,7 +49,8 @@ impl Trace {
         is_still.chunk_by(|a, b| a == b).filter(|run| run[0]).map(<[bool]>::len).collect()
     }
 
-    /// Whether no step is faster than a run, ends inside anything, or crosses a wall.
+    /// Whether a person could have walked this trace: no step is faster than a run, ends inside an obstacle, or crosses
+    /// a wall.
     pub fn is_possible(&self, map: &Map) -> bool {
         self.0.windows(2).map(|pair| (pair[0].position, pair[1].position)).all(|(from, to)| {
             from.distance(to) <= RUN_SPEED * TICK_SECONDS + 0.001

@@ -1,5 +1,5 @@
-//! The most costly actions that one account can take. Each builds on those before it, and fails if the server refuses
-//! it.
+//! The actions by which one account can cost the server most time. Each builds on the actions before it, and fails if
+//! the server refuses it.
 
 use std::time::Duration;
 
@@ -10,10 +10,10 @@ use futures_util::future::LocalBoxFuture;
 use super::heavy_user::HeavyUser;
 use super::largest;
 
-/// A named costly action.
+/// One action that is costly for the server: its name in the report, and the function that performs it.
 type Action = (&'static str, for<'a> fn(&'a mut HeavyUser) -> LocalBoxFuture<'a, anyhow::Result<()>>);
 
-/// How many of the largest files fit in the burst of one connection's rate limit.
+/// How many files of the largest allowed size one connection can upload at once, before its rate limit applies.
 const FILES_AT_ONCE: usize = 4;
 const BURST_OF_FILES: u32 = 32;
 const BURST_OF_QUESTIONS: u32 = 64;
@@ -76,8 +76,8 @@ async fn import_dogs(user: &mut HeavyUser) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Says a full burst of the longest phrases at once, and then keeps to the allowed rate, with a click and a treat for
-/// each.
+/// Speaks as many of the longest allowed phrases at once as the rate limit permits. It then speaks more at the
+/// permitted rate, each with a click and a treat.
 async fn say_phrases(user: &mut HeavyUser) -> anyhow::Result<()> {
     let now = |user: &HeavyUser| user.view().tick;
     user.intend(Vec::from_iter((0..BURST_OF_WORDS).flat_map(|number| largest::phrase(number, now(user))))).await?;
@@ -95,7 +95,8 @@ async fn import_graphs(user: &mut HeavyUser) -> anyhow::Result<()> {
     user.notices(FILES_AT_ONCE, "Recordings imported").await
 }
 
-/// Sends as many walks and orders as a tick accepts, for as many ticks as the rate limit's burst lasts.
+/// Sends as many `GoTo` intents and agent orders as the server accepts in one tick, for as many ticks as the rate
+/// limit's burst allowance lasts.
 async fn give_orders(user: &mut HeavyUser) -> anyhow::Result<()> {
     let order = |goal: &str| Intent::Agent(AgentOrder::Do { goal: goal.into() });
     let commands = [Intent::GoTo { place: "Trade".into() }, order("Buy(cod, 40)"), order("EnterScene(Meeting)")];

@@ -1,4 +1,4 @@
-//! The client of the account that takes the costly actions.
+//! The client that loads the server with the most costly actions allowed, while a bystander's wait for frames is timed.
 
 use std::time::Duration;
 
@@ -30,7 +30,7 @@ impl HeavyUser {
         Ok(Self { url: url.into(), socket, link: Link::new(frame), events: Vec::new(), replies: Vec::new() })
     }
 
-    /// Reconnects, which gives the account a full burst of bytes again.
+    /// Reconnects, which refills the burst allowance of the connection's rate limit on bytes.
     pub async fn rejoin(&mut self) -> anyhow::Result<()> {
         *self = Self::join(&self.url).await?;
         Ok(())

@@ -1,4 +1,5 @@
-//! Files and phrases that are as large as the limits allow.
+//! Generators of uploaded files and spoken phrases that are as large as the server's limits allow, and of a rule file
+//! that is costly to run.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -17,14 +18,15 @@ use super::heavy_user::NAME;
 use crate::trainer::TRICKS;
 
 const CUES: usize = 32;
-/// How many true examples each cue has.
+/// How many positive examples of its word each cue has in the generated dog file.
 const TRUE_EXAMPLES: usize = 10;
-/// How many examples each cue has, counting its four counterexamples.
+/// How many examples each cue has in the generated dog file, including its four counterexamples.
 const ALL_EXAMPLES: usize = 14;
 const EXAMPLE_FRAMES: usize = 380;
 const SILENCE: Spectrum = [-90.0; Cepstrum::BANDS];
 
-/// Returns the spectra of a synthetic warble, which differs clearly between cues and slightly between takes.
+/// Returns the spectra of a synthetic warbling sound that stands in for a spoken word. It differs clearly with `cue`,
+/// and slightly with `take`, which numbers the repetitions of one cue.
 fn warble(cue: usize, take: usize, frames: usize) -> impl Iterator<Item = Spectrum> {
     let pace = 0.03 + 0.005 * cue as f32;
     let tilt = 0.2 + 0.02 * cue as f32;
@@ -112,7 +114,8 @@ pub(super) fn bad_dog_file() -> String {
     format!(r#"{{"format": "courtyard-dog", "version": 1, "checksum": "0", "memory": [{memory}0]}}"#)
 }
 
-/// Returns a rule file whose timeout, message and board each cost a million operations.
+/// Returns a rule file in which a timeout's guard, a message's guard and a line of the scene's display board each cost
+/// a million operations to evaluate.
 pub(super) fn rule_file() -> String {
     let never = "many.exists(x, sum(many) < x)";
     format!(

@@ -1,4 +1,5 @@
-//! How long a bystander waits for a frame, while one account does the most costly things that the limits allow.
+//! Measures how long an idle client (the bystander) waits between frames from the server, while another account does
+//! the most costly things that the limits allow.
 
 mod actions;
 mod heavy_user;
@@ -17,7 +18,8 @@ use heavy_user::{HeavyUser, sign_in};
 
 /// The target for a bystander's longest wait between frames. Frames are normally 50 ms apart.
 const LONGEST_WAIT_MS: f64 = 150.0;
-/// How long to keep measuring after an action, since some of its cost, such as the commit, comes later.
+/// How long to keep timing the bystander's frames after each costly action, since some of its cost, such as the
+/// database commit, comes later.
 const SETTLING_TIME: Duration = Duration::from_secs(1);
 
 /// Records the longest gap between two frames, until the connection ends.

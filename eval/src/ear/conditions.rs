@@ -1,5 +1,5 @@
-//! Measures how well three cues are recognised under the conditions of a home, at the dog's own threshold and with no
-//! further learning.
+//! Measures how well three spoken cues are recognised under the conditions of a home, such as echo and background talk.
+//! It uses the dog's usual match threshold, and nothing is learned during the tests.
 
 use std::sync::Arc;
 
@@ -31,11 +31,11 @@ enum Condition {
     AfterAWord,
     SaidTwice,
     ThirdOfFour,
-    /// Somebody else talks in the background, this many decibels quieter.
+    /// Somebody else talks in the background, this many decibels below the test word.
     Talk(f32),
     HigherPitch,
     Telephone,
-    /// Somebody else says the word, 10 dB quieter.
+    /// Somebody other than the trainer says the test word, 10 dB quieter than the trainer would.
     Bystander,
 }
 
@@ -57,11 +57,12 @@ const CONDITIONS: [(Condition, &str, &str); 13] = [
     (Condition::Bystander, "bystander", "bystander_strangers"),
 ];
 
-/// One test session: a speaker's words in a random order, of which the first are the cues, and the rooms that they are
-/// said in.
+/// One test session: a speaker's words in a random order, and the rooms that they are said in. The first three words
+/// are taught as cues, and the rest stay untaught.
 struct Session<'a> {
     words: Vec<&'a [VoiceClip]>,
-    /// Another speaker's takes of the same words. It is empty if nobody else says them.
+    /// A second speaker's clips of each of the session's words, for background talk and bystanders. It is empty if no
+    /// other speaker recorded those words.
     others: Vec<&'a [VoiceClip]>,
     /// The impulse responses of two rooms and of the hallway, where available.
     rooms: [Option<&'a [f32]>; 3],
@@ -99,12 +100,13 @@ impl<'a> Session<'a> {
             .collect()
     }
 
-    /// Returns a random take of a word that is not a cue.
+    /// Returns a random clip of a word that is not a cue.
     fn any_of(words: &[&'a [VoiceClip]], random: &mut ChaCha8Rng) -> Option<&'a [f32]> {
         Some(words.get(CUES..)?.choose(random)?.choose(random)?.sound.samples())
     }
 
-    /// Returns an unheard take of a word under a condition, or `None` if the recordings for that condition are missing.
+    /// Returns the samples of a clip of `word` that was not used in training, as altered by `condition`. Returns `None`
+    /// if the recordings that the condition needs are missing.
     fn say(&mut self, word: usize, condition: Condition) -> Option<Vec<f32>> {
         let random = &mut self.random;
         let take = self.words[word].get(ENROLLED_TAKES..)?.choose(random)?.sound.samples();
@@ -132,7 +134,8 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// Runs every test. Returns each one's condition, the word that was said, and the cue that it was recognised as.
+    /// Tests the session's words under every condition. Returns, for each test, the condition, the index of the word
+    /// that was said, and the cue that it was recognised as, if any.
     fn trials(mut self) -> Vec<(Condition, usize, Option<usize>)> {
         let dry = self.enrol(None);
         let in_first_room = self.enrol(self.rooms[0]);

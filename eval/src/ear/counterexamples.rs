@@ -10,7 +10,8 @@ use super::streams::{model_of, word_of};
 use crate::report::{Figure, Target};
 use crate::voices::{Speaker, VoiceClip};
 
-/// A word's takes, split into those that train its model, those that may become counterexamples, and the tests.
+/// The clips of one word, split into those that train its model, those that may become counterexamples, and those kept
+/// for tests.
 struct Takes {
     enrolled: Vec<Arc<Phrase>>,
     offered: Vec<Arc<Phrase>>,
@@ -29,7 +30,8 @@ impl Takes {
         model_of(self.enrolled.iter().cloned())
     }
 
-    /// Returns this word's model after it has learned, as counterexamples, those of `words` that it accepted.
+    /// Trains a model of this word, and then gives it as a counterexample each of `words` that it matches. `sure` marks
+    /// them as mistakes that the trainer pointed out, and not as merely unrewarded.
     fn model_against<'a>(&self, words: impl IntoIterator<Item = &'a Arc<Phrase>>, sure: bool) -> WordModel {
         let mut model = self.model();
         for (id, word) in (ENROLLED_TAKES as u32..).zip(words) {

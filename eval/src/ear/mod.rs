@@ -1,5 +1,5 @@
-//! Measures how well spoken words are told apart. Each take (one recording of a word) is streamed through a new ear, a
-//! tick at a time.
+//! Measures how well spoken words are told apart. Each clip (one recording of a word) is streamed through a new `Ear`,
+//! a tick at a time.
 //!
 //! A word is *enrolled* when a model has been trained on it. A *stranger* is a word that has no model.
 
@@ -22,20 +22,23 @@ use streams::{best_relative_distance, in_noise, in_silence, model_of, word_of};
 
 const ENROLLED_TAKES: usize = 3;
 const FIRST_TEST_TAKE: usize = 5;
-/// How many takes a practised model has learned. It is tested on the rest.
+/// How many clips of a word its model is trained on for the `after_practice` figures. It is tested on the word's
+/// remaining clips.
 const PRACTISED_TAKES: usize = 20;
-/// The rate of false accepts at which the open-set figure is measured.
+/// The share of untaught words that may be wrongly accepted as cues. The match threshold for the open-set figure is set
+/// to give this rate.
 const STRANGERS_ACCEPTED: f64 = 0.05;
 
-/// One test take: which word it is, and its relative distance to each word's model. A distance of 1 is the dog's
-/// threshold.
+/// The result of matching one test clip: which word it really is, and its distance to each word's model. Distances are
+/// divided by the dog's match threshold, so up to 1 is a match.
 struct MatchAttempt {
     word: usize,
     relative_distances: Vec<f32>,
 }
 
 impl MatchAttempt {
-    /// Returns the index of the nearest among the first `enrolled` models, and its relative distance.
+    /// Returns the index of the word model that is nearest to this test clip, among the first `enrolled` models, and
+    /// its distance as a multiple of the match threshold.
     fn best(&self, enrolled: usize) -> (usize, f32) {
         let relative_distances = self.relative_distances[..enrolled].iter().copied().enumerate();
         relative_distances.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, f32::INFINITY))
@@ -46,7 +49,8 @@ impl MatchAttempt {
         best == self.word && relative_distance.is_finite()
     }
 
-    /// Whether this word is a stranger in the open-set test, where only the first half of the words are enrolled.
+    /// Whether the clip's word counts as untaught in the open-set test, which uses the models of only the first half of
+    /// the words.
     fn is_stranger(&self) -> bool {
         self.word >= self.relative_distances.len() / 2
     }
@@ -61,7 +65,8 @@ impl MatchAttempt {
     }
 }
 
-/// Enrols the first `enrolled` takes of each word, and tests on the takes from `first_test` on.
+/// Trains a model on the first `enrolled` clips of each word, and matches each clip from index `first_test` on against
+/// all its speaker's models. `stream` turns a test clip into the audio that is heard.
 fn trials(
     speakers: &[Speaker],
     enrolled: usize,
@@ -91,7 +96,8 @@ fn trials(
     speakers.iter().enumerate().flat_map(of_speaker).collect()
 }
 
-/// Returns the shares of cues and of strangers that are accepted at the dog's own threshold.
+/// Returns two figures at the dog's usual match threshold: the share of taught words that are recognised correctly, and
+/// the share of untaught words that are mistaken for a cue.
 fn at_own_threshold(trials: &[MatchAttempt], [cues, strangers]: [&'static str; 2]) -> [Figure; 2] {
     let of_kind = |stranger: bool| trials.iter().filter(move |trial| trial.is_stranger() == stranger);
     [

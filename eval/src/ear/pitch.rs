@@ -1,4 +1,5 @@
-//! Measures whether the pitch of real words is found, is steady, and follows a known shift.
+//! Measures pitch detection on recorded words: whether a pitch is found, is steady for one speaker, and follows a known
+//! shift.
 
 use courtyard_ear::{RATE, Recording};
 use rayon::prelude::*;
@@ -8,11 +9,11 @@ use crate::report::{Figure, Target};
 use crate::voices::{Speaker, VoiceClip};
 
 const TAKES_OF_EACH_WORD: usize = 5;
-/// The sample rates at which a take plays four semitones lower, and four higher.
+/// The sample rates, in hertz, at which a clip plays four semitones lower, and four higher.
 const SHIFTED_RATES: [u32; 2] = [12_700, 20_160];
 /// The largest difference, in semitones, at which two pitches count as the same.
 const SAME: f32 = 1.0;
-/// The difference, in semitones, beyond which a pitch counts as a gross error.
+/// The distance from a speaker's median pitch, in semitones, beyond which a detected pitch counts as a gross error.
 const GROSS: f32 = 9.0;
 
 fn takes(speaker: &Speaker) -> Vec<&[f32]> {
@@ -24,7 +25,7 @@ fn takes(speaker: &Speaker) -> Vec<&[f32]> {
         .collect()
 }
 
-/// Returns how far each pitch that was found lies from the median.
+/// Returns how far each detected pitch lies from the median of `pitches`, in semitones.
 fn deviations(pitches: &[Option<f32>]) -> Vec<f32> {
     let mut found: Vec<f32> = pitches.iter().flatten().copied().collect();
     found.sort_by(f32::total_cmp);

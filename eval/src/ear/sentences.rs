@@ -1,5 +1,5 @@
-//! Measures how well a cue that was taught alone is spotted in flowing speech, at the dog's own threshold and with no
-//! further learning.
+//! Measures how well a cue that was taught as a single word is spotted in flowing speech. It uses the dog's usual match
+//! threshold, and nothing is learned during the tests.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,7 +18,8 @@ use crate::voices::{VoiceClip, recordings};
 const MIN_LETTERS: usize = 3;
 const MAX_EXAMPLES: usize = 4;
 const LONGEST_SENTENCE_SECONDS: f64 = 4.0;
-/// The most sentences tested for each cue at each position, so that no common word outweighs the rest.
+/// The most sentences in which one cue is tested at each position (as the last word, or earlier), so that no common
+/// word outweighs the rest.
 const MAX_SENTENCES: usize = 10;
 
 /// A recording, and the words of its transcript.
@@ -100,7 +101,8 @@ fn trials(transcribed: &[TranscribedTake]) -> Vec<(Place, bool)> {
     cues.into_par_iter().flat_map_iter(of_cue).collect()
 }
 
-/// Reports the spotting rates, given a list of transcribed recordings for each voice.
+/// Reports how often a cue is spotted as a sentence's last word, as an earlier word, and where it is absent. `voices`
+/// holds the transcribed recordings of each speaker.
 pub fn measure(voices: &[Vec<TranscribedTake>]) -> Report {
     let trials = Vec::from_iter(voices.iter().flat_map(|transcribed| trials(transcribed)));
     let figure = |(name, place): (&'static str, Place)| {

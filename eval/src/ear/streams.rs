@@ -1,4 +1,5 @@
-//! Helpers that pad or mix a take as a microphone would deliver it, and run it through a new ear a tick at a time.
+//! Helpers that pad a voice clip with silence or mix it with noise, as a microphone would deliver it, and run it
+//! through a new `Ear` a tick at a time.
 
 use std::sync::Arc;
 
@@ -43,12 +44,12 @@ fn loudest(samples: &[f32]) -> Option<Heard> {
     hear(samples).into_iter().max_by(|a, b| a.word.loudness().total_cmp(&b.word.loudness()))
 }
 
-/// Returns the words that the ear finds in a stream.
+/// Runs audio samples through a new `Ear`, and returns the words that it detects.
 pub fn words_in(samples: &[f32]) -> Vec<Arc<Phrase>> {
     hear(samples).into_iter().map(|heard| heard.word).collect()
 }
 
-/// Returns the loudest word of a take, heard with silence around it.
+/// Pads a voice clip with silence, and returns the loudest word that the ear detects in it.
 pub(super) fn word_of(take: &[f32]) -> Option<Arc<Phrase>> {
     Some(loudest(&in_silence(take))?.word)
 }
@@ -66,7 +67,8 @@ pub(super) fn model_of(examples: impl IntoIterator<Item = Arc<Phrase>>) -> WordM
     model
 }
 
-/// Returns a model's distance to the nearest of the words heard, since a dog hears every word that the ear finds.
+/// Returns a word model's distance to the nearest of the words `heard`, as a multiple of its match threshold. The
+/// nearest counts because a dog hears every word that the ear detects.
 pub(super) fn best_relative_distance(model: &WordModel, heard: &[Arc<Phrase>]) -> f32 {
     heard.iter().map(|word| model.relative_distance(word)).fold(f32::INFINITY, f32::min)
 }
@@ -75,8 +77,8 @@ pub(super) fn in_silence(samples: &[f32]) -> Vec<f32> {
     [&silence(0.3), samples, &silence(0.4)].concat()
 }
 
-/// Mixes a take with noise 10 dB below it, starting at the stream's first sample. `serial` picks the noise and the
-/// offset into it.
+/// Pads a voice clip with silence, and mixes in noise 10 dB below the voice, from the very first sample. `serial` picks
+/// which of `noises` is used, and the offset into it.
 pub(super) fn in_noise(samples: &[f32], noises: &[VoiceClip], serial: usize) -> Vec<f32> {
     let noise = noises[serial % noises.len()].sound.samples();
     let padded = [&silence(0.3), samples, &silence(0.3)].concat();

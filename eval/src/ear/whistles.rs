@@ -1,4 +1,5 @@
-//! Measures whether synthetic whistles match their own pattern, and neither another pattern nor speech.
+//! Measures whether a synthetic whistle matches the model trained on its own tune, and not the model of another tune or
+//! of a spoken word.
 
 use std::sync::Arc;
 
@@ -16,7 +17,8 @@ use crate::voices::{Speaker, VoiceClip};
 const WHISTLERS: u64 = 8;
 const TESTS_OF_EACH_PATTERN: usize = 8;
 
-/// One synthetic whistler: a model of each pattern, and test takes that cycle through the patterns.
+/// One synthetic whistler: a model trained on each whistle pattern (such as rising or falling), and test clips that
+/// cycle through the patterns.
 struct Whistler {
     models: Vec<WordModel>,
     tests: Vec<Vec<f32>>,

@@ -1,5 +1,5 @@
-//! Measures how long an agent takes to choose a segment as its library grows, and how good the choice is beside an
-//! exhaustive search.
+//! Measures how long an agent takes to choose which segment of demonstrated play to perform next, as its library of
+//! segments grows, and how good the choice is compared with an exhaustive search.
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -12,21 +12,22 @@ use super::GamesPlan;
 use crate::report::{Figure, Target};
 
 const SIZES: [(usize, &str); 4] = [(100, "100"), (1000, "1000"), (10_000, "10000"), (100_000, "100000")];
-/// How many decision points are tested in each game.
+/// How many situations in each game are used to test an agent's choice of its next segment of play.
 const DILEMMAS: u64 = 40;
 const REPEATS: u32 = 10;
 
-/// One game under test: a library that grows, and the decision points at which choices from it are checked.
+/// One game under test: an agent's growing library of demonstrated segments of play, and the situations in which its
+/// choice of a segment is checked.
 struct Subject {
     game: Game,
     repertoire: Repertoire,
-    /// How many takes the repertoire has learned.
+    /// How many takes (recorded demonstrations) the agent has learned from so far.
     takes: u64,
     dilemmas: Vec<Dilemma>,
 }
 
-/// Measures choices in the games of short actions, with libraries of up to `largest` segments. Times are reported only
-/// if `is_timed`.
+/// Measures how well and how fast an agent chooses its next segment of play, from libraries of up to `largest`
+/// segments. It covers the games whose actions last less than a second. Times are reported only if `is_timed`.
 pub fn choices(plan: GamesPlan, largest: usize, is_timed: bool) -> anyhow::Result<Vec<Figure>> {
     let games = Game::ALL.into_iter().filter(|game| game.has_short_actions());
     let mut games = Vec::from_iter(games.map(|game| {
@@ -55,12 +56,14 @@ pub fn choices(plan: GamesPlan, largest: usize, is_timed: bool) -> anyhow::Resul
     Ok(times.into_iter().chain(slowest).chain(efforts).chain(ranks).collect())
 }
 
-/// Returns the side to test: the prey, who has more to weigh than the predator, and otherwise the first.
+/// Returns the side of a game on which an agent's choices are tested. In Predator and Prey it is the prey, whose
+/// choices are harder. In other games it is the first side.
 fn side(game: Game) -> u8 {
     if game == Game::PredatorPrey { 1 } else { 0 }
 }
 
-/// Grows a library to `size` segments, one take at a time as a person's would grow.
+/// Grows an agent's library to at least `size` segments of play, by learning one scripted demonstration at a time, as a
+/// person's library would grow.
 fn grow(plan: GamesPlan, subject: &mut Subject, size: usize) -> anyhow::Result<()> {
     let Subject { game, repertoire, takes, .. } = subject;
     while repertoire.segments() < size {

@@ -15,7 +15,8 @@ use crate::report::{Figure, Target};
 pub use choices::choices;
 pub use pedestrians::pedestrians;
 
-/// The length of the demonstrations for each game, shared between its sides.
+/// The total length of the scripted demonstrations of each game. It is divided among the sides that need their own
+/// demonstrations.
 const DEMONSTRATION_SECONDS: u32 = 300;
 const WANDERING_SECONDS: u32 = 60;
 
@@ -27,8 +28,8 @@ pub struct GamesPlan {
 }
 
 impl GamesPlan {
-    /// Sets up run `number`. Runs alternate between the sides. Demonstrations use much higher numbers, so no run starts
-    /// as one did.
+    /// Sets up round `number` of a game, with its own seed. Successive rounds alternate between the sides.
+    /// Demonstrations use much higher numbers, so no test round has the seed of a demonstration.
     fn trial(self, game: Game, number: u64) -> Trial {
         let side = (number % game.arena().sides.len() as u64) as u8;
         Trial { game, side, seed: self.seed << 32 | number, blueprint: 0, has_scripted_house: false }
@@ -38,7 +39,7 @@ impl GamesPlan {
         Trial { side, ..self.trial(game, (1 << 20) + u64::from(side)) }
     }
 
-    /// Returns a repertoire for each side, learned from a scripted demonstrator.
+    /// Returns what an agent learns about each side of a game from watching a scripted demonstrator play in `style`.
     fn teach(self, game: Game, style: Style) -> anyhow::Result<Vec<Arc<Repertoire>>> {
         self.show(game, |trial| trial.demonstrate(style, DEMONSTRATION_SECONDS / game.parts().len() as u32))
     }
@@ -122,7 +123,8 @@ fn figures_of(plan: GamesPlan, game: Game) -> anyhow::Result<Vec<Figure>> {
     Ok(figures)
 }
 
-/// Teaches a second pyramid to an agent that still knows the first, and has it build the second.
+/// Demonstrates a second design of pyramid to an agent that has already learned the first. Returns the outcomes of
+/// rounds in which it must build the second.
 fn build_another(plan: GamesPlan, taught: &Repertoire) -> anyhow::Result<Vec<Outcome>> {
     let take = Trial { blueprint: 1, ..plan.demonstration(Game::Pyramid, 0) }.demonstrate(Style::Plain, 150);
     let mut repertoire = taught.clone();

@@ -1,5 +1,5 @@
-//! Measures an agent that has learned only from real pedestrians, beside a straight walker and the same planner with
-//! random segments.
+//! Measures an agent that has learned the Crowd game only from real pedestrians' tracks. It is compared with a walker
+//! who goes straight, and with an agent whose learned segments of play are replaced by random ones.
 
 use std::sync::Arc;
 
@@ -14,8 +14,8 @@ use crate::report::{Figure, Target};
 /// The interval at which the real pedestrians were sampled, in ticks.
 const SAMPLE_TICKS: usize = 8;
 
-/// Plays the Crowd game with each contestant, and compares their collisions. The straight walker goes at the agent's
-/// mean speed.
+/// Plays the Crowd game with an agent that learned from the pedestrians' `tracks`, an agent with random segments of
+/// play, and a walker who goes straight at the first agent's mean speed. Compares their collisions.
 pub fn pedestrians(plan: GamesPlan, tracks: &[Vec<Vec2>]) -> anyhow::Result<Vec<Figure>> {
     let take = Take::of_pedestrians(tracks).map_err(anyhow::Error::msg)?;
     let taught = Arc::new(Repertoire::new(Game::Crowd, [&take]));

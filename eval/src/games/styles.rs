@@ -9,8 +9,9 @@ use super::{GamesPlan, mean_speed};
 use crate::classifier::NearestMean;
 use crate::report::{Figure, Target};
 
-/// Compares two styles of play, given the runs of the plain demonstrator and of its agent. The classifier is trained on
-/// the demonstrators alone.
+/// Measures whether a classifier can tell an agent that learned a game in the plain style from one that learned the
+/// fancy style. `plain` and `agent` are the rounds already played by the plain demonstrator and its agent. The
+/// classifier is trained on the demonstrators alone.
 pub(super) fn measure(
     plan: GamesPlan,
     game: Game,
@@ -55,17 +56,20 @@ fn wing(Outcome { trace, .. }: &Outcome) -> Vec<f32> {
     vec![trace.windows(2).map(|pair| pair[0].y * (pair[1].x - pair[0].x).abs()).sum()]
 }
 
-/// Returns the shares of a run's turns that are almost straight, and that are gentle.
+/// Returns two features for classifying a player's style: the shares of their changes of direction that are almost zero
+/// (under 0.15 radians), and that are gentle (0.15 to 0.8).
 fn wobble(outcome: &Outcome) -> Vec<f32> {
     shares_of_turns(outcome, [&[-0.15..0.15], &[-0.8..-0.15, 0.15..0.8]])
 }
 
-/// Returns the shares of a run's turns that bend gently to each side.
+/// Returns two features for classifying a player's style: the share of their changes of direction that are gentle
+/// (under 0.5 radians) to one side, and the share that are gentle to the other.
 fn bend(outcome: &Outcome) -> Vec<f32> {
     shares_of_turns(outcome, [&[-0.5..0.0], &[0.0..0.5]])
 }
 
-/// Returns the share of a run's turns in each of two sets of angles. A turn is measured over 0.4 s.
+/// Returns the share of a player's changes of direction that fall in each of two sets of angle ranges, in radians.
+/// Direction is sampled every 0.4 s.
 fn shares_of_turns(outcome: &Outcome, kinds: [&[Range<f32>]; 2]) -> Vec<f32> {
     let points = Vec::from_iter(outcome.trace.iter().step_by(8));
     let ways = Vec::from_iter(points.windows(2).map(|pair| pair[1] - pair[0]).filter(|way| way.length() > 0.1));

@@ -58,13 +58,15 @@ fn some_tricks<const COUNT: usize>(trainer: &mut Trainer) -> [&'static str; COUN
     std::array::from_fn(|index| tricks[index])
 }
 
-/// Captures a trick, and then names it with a word. Returns the number of rewarded pairings.
+/// Rewards a trick whenever the dog offers it, and then pairs it with the trainer's word number `word` until that is
+/// its cue. Returns the number of rewarded pairings.
 pub(super) async fn put_on_cue(trainer: &mut Trainer, trick: &str, word: usize) -> Option<usize> {
     trainer.capture(trick, CAPTURING_REWARDS).await?;
     trainer.name(trick, word).await
 }
 
-/// Asks for a chain until it comes twice running, as the paper's trainer does before adding a link.
+/// Cues a chain of tricks until the dog performs it twice running, and teaches the cue again after each failure. The
+/// trainer in the paper on backward chaining rehearses like this before adding a trick to a chain.
 async fn rehearse(trainer: &mut Trainer, links: &[&str], word: usize) -> Option<()> {
     while !(trainer.ask_for(links, word).await? && trainer.ask_for(links, word).await?) {
         trainer.name_whole(links, word).await?;
@@ -72,8 +74,9 @@ async fn rehearse(trainer: &mut Trainer, links: &[&str], word: usize) -> Option<
     Some(())
 }
 
-/// Gets the dog to offer `links[0]`, and then chains it before the rest. Returns the examples and minutes that the
-/// chaining took.
+/// Teaches the dog to do the trick `links[0]` before the rest of `links`, a chain whose cue is `word`. Returns how many
+/// examples and minutes the joining took, not counting the rehearsal and the rewards that first get the dog to offer
+/// the trick.
 pub(super) async fn lengthen(trainer: &mut Trainer, links: &[&str], word: usize) -> Option<(usize, f64)> {
     rehearse(trainer, &links[1..], word).await?;
     if !links[0].starts_with("trick-") {
@@ -104,8 +107,8 @@ async fn chain(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     test(trainer, run, &links, 1).await
 }
 
-/// Chains with the cue given as the first link begins. That cuts the link short, so the trainer cannot see the chain
-/// form, and probes for it afterwards.
+/// Teaches a two-trick chain, giving the second trick's cue as the first trick begins. The cue interrupts the first
+/// trick, so a separate test afterward checks whether the chain was learned.
 async fn cued_early(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     let links: [_; 2] = some_tricks(trainer);
     trainer.charge().await;
@@ -113,15 +116,15 @@ async fn cued_early(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     rehearse(trainer, &links[1..], 0).await?;
     trainer.capture(links[0], FIRST_LINK_REWARDS).await?;
     let began = trainer.now();
-    // Ignore the result, since running out of takes only ends this step early.
+    // Ignore the result, since running out of clips only ends this step early.
     trainer.prepend(&links, (None, 0), Timing::AtItsStart, EXAMPLES).await;
     let minutes = (trainer.now() - began) / 60.0;
     run.taught = trainer.probe(&links).await?.then_some((EXAMPLES / 2, minutes));
     Some(())
 }
 
-/// Chains two tricks that are both on cue already. In about half the runs, the first is not cued during the chaining,
-/// but only offered.
+/// Teaches a chain of two tricks that each have a cue already. In about half the runs, the trainer does not cue the
+/// first trick while teaching the chain, but waits for the dog to offer it.
 async fn own_cue(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     let links: [_; 2] = some_tricks(trainer);
     trainer.charge().await;
@@ -154,7 +157,7 @@ async fn four(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     put_on_cue(trainer, links[3], 0).await?;
     let mut word = 0;
     for links in [&links[2..], &links[1..], &links] {
-        // When a word's takes run out, the lesson goes on under another word.
+        // When a word's clips run out, the lesson goes on under another word.
         loop {
             let takes = trainer.takes[word].len();
             let is_found = lengthen(trainer, links, word).await.is_some();
@@ -173,8 +176,8 @@ async fn four(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     test(trainer, run, &links, word).await
 }
 
-/// Rewards offers at random, to check that no chain forms by accident. With every other seed it also gives a known cue
-/// now and then.
+/// Rewards the dog's unprompted tricks at random, to check that it learns no chain of tricks by accident. With an even
+/// seed, the trainer also gives a known cue now and then.
 async fn random_rewards(trainer: &mut Trainer, run: &mut Run, seed: u64) -> Option<()> {
     let [cued] = some_tricks(trainer);
     let gives_cues = seed.is_multiple_of(2);

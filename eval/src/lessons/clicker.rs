@@ -1,4 +1,5 @@
-//! Lessons with no words: charging the clicker, and capturing a trick.
+//! Lessons with no words: charging the clicker (teaching that a click means a treat), and capturing a trick (rewarding
+//! it whenever the dog offers it).
 
 use super::Summary::Pooled;
 use super::{Lesson, Materials, Run, teach};
@@ -7,7 +8,7 @@ use crate::stage::InProcess;
 use crate::trainer::Trainer;
 
 pub(super) const CAPTURING_REWARDS: usize = 8;
-/// How many offers are watched, and not rewarded, to see what a dog has learned.
+/// How many of a dog's unprompted tricks are watched, and not rewarded, to see what it has learned.
 const WATCHED_OFFERS: usize = 20;
 const EMPTY_CLICKS: usize = 20;
 

@@ -1,4 +1,4 @@
-//! Lessons with more than one person and one dog.
+//! Lessons in which two people share one dog: both teach it cues, or a stranger tries to train it.
 
 use super::Summary::Pooled;
 use super::chains::put_on_cue;
@@ -10,8 +10,8 @@ use crate::trainer::Trainer;
 
 const TRICKS: [&str; 3] = ["sit", "spin", "bow"];
 const TEST_TAKES: usize = 5;
-/// The times, in seconds, at which the two trainers' turns begin: each teaches, and then each tests. Every turn is
-/// ample.
+/// The start times, in seconds, of the four turns in which two trainers share a dog: the owner teaches, the guest
+/// teaches, the owner tests, and the guest tests. Each turn is longer than it needs to be.
 const TURNS: [f64; 4] = [0.0, 900.0, 1800.0, 2100.0];
 
 pub(super) const LESSONS: &[Lesson] = &[

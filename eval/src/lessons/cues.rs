@@ -13,9 +13,9 @@ use crate::trainer::{TRICKS, Trainer};
 use crate::voices::VoiceClip;
 
 const TEST_TAKES: usize = 10;
-/// How long unasked tricks go unrewarded before the silent trials, in which no cue is given.
+/// How long the trainer stops rewarding uncued tricks, before testing whether the dog still sits when no cue is given.
 const EXTINCTION_SECONDS: f64 = 60.0;
-/// How long each silent trial watches for a sit.
+/// How long the trainer watches for a sit in each trial in which no cue is given.
 const SILENT_TRIAL_SECONDS: f64 = 2.0;
 const CUES: usize = 5;
 const TAKES_PER_CUE: usize = 6;
@@ -78,7 +78,8 @@ pub(super) const LESSONS: &[Lesson] = &[
     },
 ];
 
-/// Charges the clicker, captures a trick, names it with the trainer's first word, and tests it with new takes.
+/// Runs a whole first lesson: teaches that a click means a treat, rewards `trick` whenever it is offered, makes the
+/// trainer's first word its cue, and tests the cue with clips that the dog has not heard.
 async fn teach_and_test(trainer: &mut Trainer, run: &mut Run, trick: &str) -> Option<()> {
     trainer.charge().await;
     trainer.capture(trick, CAPTURING_REWARDS).await?;
@@ -115,8 +116,8 @@ async fn first_cue(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     Some(())
 }
 
-/// Has two speakers teach different tricks at once, each audible in the other's microphone. With every other seed they
-/// use the same word.
+/// Has two trainers teach their own dogs different tricks at once, each audible in the other's microphone. With an even
+/// seed, both use the same word as their cue.
 fn side_by_side(materials: &Materials, seed: u64) -> Vec<Run> {
     let mut trainers = vec![materials.trainer(seed), Trainer::new(materials.speaker(seed + 1), !seed)];
     let word_of = |takes: &[VoiceClip]| takes.first().and_then(|take| Some(take.word()?.to_owned()));
@@ -225,7 +226,8 @@ async fn five_cues(materials: &Materials, trainer: &mut Trainer, run: &mut Run) 
     Some(())
 }
 
-/// Removes a few takes of each of the first `words` words, and returns them in a random order.
+/// Removes a few voice clips of each of the trainer's first `words` words from their supply. Returns the clips in a
+/// random order, each with its word's index.
 fn mixed_takes(trainer: &mut Trainer, words: usize) -> Vec<(usize, VoiceClip)> {
     let mut mixed = Vec::new();
     for (word, takes) in trainer.takes.iter_mut().enumerate().take(words) {

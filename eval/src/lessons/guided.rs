@@ -1,4 +1,5 @@
-//! The window's guided first lesson, taken by a scripted newcomer who does only what the guide says.
+//! Measures the first lesson that the graphical client's on-screen guide gives, with a scripted newcomer who does only
+//! what the guide says.
 
 use std::cell::RefCell;
 
@@ -11,9 +12,10 @@ use crate::report::Target::{self, AtLeast, AtMost};
 use crate::stage::{InProcess, Observation, ScriptCommand, Stage};
 use crate::trainer::Trainer;
 
-/// How often the trainer asks for the dog's mind, which is as often as the window does.
+/// How many ticks pass between the trainer's requests for a report of the dog's mind, which the on-screen guide reads.
+/// The graphical client asks equally often.
 const TICKS_PER_LOOK: u64 = 5;
-/// How long a newcomer spends reading each of the guide's cards before acting.
+/// How long the scripted newcomer spends reading each instruction card of the on-screen guide before acting.
 const READING_SECONDS: f64 = 10.0;
 const GIVING_UP_SECONDS: f64 = 900.0;
 
@@ -30,14 +32,15 @@ pub(super) const LESSONS: &[Lesson] = &[Lesson {
     ],
 }];
 
-/// The guide, and all the remarks that it has shown so far.
+/// The state of the on-screen guide to a first lesson, and all the remarks that it has shown so far.
 #[derive(Default)]
 struct Screen {
     guide: Guide,
     remarks: Vec<String>,
 }
 
-/// A stage that also feeds the guide at every tick, as the window does.
+/// An in-process world for lesson scripts that also shows the trainer's view to the on-screen guide at every tick, as
+/// the graphical client does.
 struct Guided<'a> {
     stage: InProcess,
     screen: &'a RefCell<Screen>,
@@ -77,7 +80,8 @@ fn guided(materials: &Materials, seed: u64) -> Vec<Run> {
     })
 }
 
-/// Does what each card says, until the guide reaches the step `last`. Returns the number of rewarded sits.
+/// Has the trainer follow the on-screen guide's instructions until it reaches the step `last`. Returns the number of
+/// sits that were captured, named or cued, or `None` if the trainer gave up.
 async fn follow(trainer: &mut Trainer, screen: &RefCell<Screen>, last: Step) -> Option<usize> {
     let mut read = None;
     let mut rewards = 0;

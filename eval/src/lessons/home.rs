@@ -1,4 +1,5 @@
-//! Lessons in a real home: three cues are taught one way, and then asked for in many.
+//! Lessons under the sound conditions of a home: three spoken cues are taught under one condition, and then tested
+//! under others, such as with echo, within a phrase or over background talk.
 //!
 //! Each round of tests is given to a new copy of the dog as it was taught, so that no test helps with the next.
 
@@ -20,12 +21,13 @@ use crate::trainer::{Response, TRICKS, Trainer};
 use crate::voices::{Speaker, VoiceClip};
 
 const CUES: usize = 3;
-/// How many takes of each cue are held out from teaching. Each is used once in each condition.
+/// The most voice clips of each cue that are held out from teaching, for tests. Each is said once under each test
+/// condition.
 const TEST_TAKES: usize = 4;
 const WORD_GAP_SECONDS: f32 = 0.07;
-/// The length beyond which no more words are added to a long phrase.
+/// The length that the long test phrase must reach. Random words are added around the cue until it does.
 const LONG_PHRASE_SECONDS: f32 = 5.2;
-/// How long other talk has been going on when the first cue is given.
+/// The range of how long background talk plays before the first cue of a test round is given.
 const TALK_BEFORE_SECONDS: Range<f64> = 2.0..12.0;
 const TALK_WORDS: usize = 60;
 
@@ -92,18 +94,20 @@ pub(super) const LESSONS: &[Lesson] = &[
     Lesson::new("tones", tones, &[Pooled("answered", AtLeast(0.85))]),
 ];
 
-/// A dog that has been taught its cues, with the held-out takes to test it on.
+/// A dog that has been taught its cues, with the held-out clips to test it on.
 struct TrainedDog {
     stage: InProcess,
     trainer: Trainer,
     /// The trick that each cue asks for. The cues are the trainer's first words.
     tricks: Vec<&'static str>,
-    /// The takes that the dog has not heard, by word. The words after the cues were never taught.
+    /// The voice clips that the dog has not heard, by word. The cues come first, and the words after them were never
+    /// taught.
     unheard: Vec<Vec<VoiceClip>>,
     run: Run,
 }
 
-/// A way of saying a test word, such as within a phrase. It maps a take's samples to the samples spoken.
+/// A way of saying a test word, such as within a phrase. It maps the samples of one clip of the word to the samples of
+/// all that is spoken.
 type Saying<'a> = &'a dyn Fn(&[f32], &mut ChaCha8Rng) -> Vec<f32>;
 
 /// A distortion between the mouth and the microphone, such as a room. It may ring on after the speech has ended.
@@ -129,7 +133,8 @@ impl Condition<'_> {
 }
 
 impl TrainedDog {
-    /// Teaches the trainer's first `cues` words, and holds out the takes that it would have said last.
+    /// Teaches a new dog the trainer's first `cues` words, spoken under `condition`, as cues for random tricks. The
+    /// clips that the trainer would have said last are held out for tests.
     fn teach(mut trainer: Trainer, seed: u64, cues: usize, condition: Condition) -> Self {
         let mut tricks = TRICKS.to_vec();
         tricks.shuffle(&mut trainer.random);
@@ -155,8 +160,8 @@ impl TrainedDog {
         Self { stage, trainer: tester, tricks, unheard, run }
     }
 
-    /// Says takes to a fresh copy of the dog, and returns its responses. Each take comes with the trick that it asks
-    /// for, if it is a cue.
+    /// Plays voice clips to a fresh copy of the trained dog, and returns its responses. Each clip comes with the trick
+    /// that it asks for, if it is a cue.
     fn round(&mut self, takes: Vec<(VoiceClip, Option<&str>)>, condition: Condition) -> Vec<Response> {
         let mut trainer = self.trainer.without_takes();
         act(&mut self.stage.restarted(), &mut trainer, async |trainer| {
@@ -176,7 +181,7 @@ impl TrainedDog {
         })
     }
 
-    /// Says every held-out take of every cue, and returns the responses.
+    /// Plays every held-out clip of every cue to the dog under `condition`, and returns its responses.
     fn ask(&mut self, condition: Condition) -> Vec<Response> {
         let mut responses = Vec::new();
         for round in 0..self.unheard[0].len() {
@@ -196,7 +201,7 @@ impl TrainedDog {
         responses
     }
 
-    /// Says takes that the dog should ignore, and records whether each was mistaken for a cue.
+    /// Plays voice clips that the dog should ignore, and records under `name` whether each was mistaken for a cue.
     fn test_distractors(&mut self, name: &'static str, takes: &[VoiceClip], condition: Condition) {
         for takes in takes.chunks(CUES) {
             for response in self.round(takes.iter().map(|take| (take.clone(), None)).collect(), condition) {
@@ -205,7 +210,7 @@ impl TrainedDog {
         }
     }
 
-    /// Returns two takes of each untaught word.
+    /// Returns two clips of each untaught word.
     fn strangers(&self) -> Vec<VoiceClip> {
         self.unheard.iter().skip(self.tricks.len()).flat_map(|takes| takes.iter().take(2)).cloned().collect()
     }
@@ -215,12 +220,13 @@ fn any_of<'a>(takes: &'a [VoiceClip], random: &mut ChaCha8Rng) -> &'a [f32] {
     takes.choose(random).map_or(&[], |take| take.sound.samples())
 }
 
-/// Builds a phrase of `words` random other words, with `take` at the index `place`.
+/// Builds a phrase that is `words` words long, with the clip `take` at the index `place`, and random clips from
+/// `others` everywhere else.
 fn among(take: &[f32], others: &[VoiceClip], (place, words): (usize, usize), random: &mut ChaCha8Rng) -> Vec<f32> {
     phrase((0..words).map(|index| if index == place { take } else { any_of(others, random) }), WORD_GAP_SECONDS)
 }
 
-/// Teaches with each word's first takes, and tests on its last, which were recorded much later.
+/// Teaches cues with each word's earliest clips, and tests on its last clips, which were recorded much later.
 fn later_days(materials: &Materials, seed: u64) -> Vec<Run> {
     let mut trainer = materials.trainer(seed);
     trainer.takes = materials.speaker(seed).words.clone();
@@ -268,7 +274,7 @@ fn hallway(materials: &Materials, seed: u64) -> Vec<Run> {
 /// A second speaker in the room, whose volume is set relative to the trainer's.
 struct Bystander<'a> {
     speaker: &'a Speaker,
-    /// The gain that makes the bystander's median take as loud as the trainer's.
+    /// The gain that makes the bystander's median clip as loud as the trainer's.
     gain_db: f32,
 }
 
@@ -289,7 +295,7 @@ impl<'a> Bystander<'a> {
         self.say(&Vec::from_iter((0..words).flat_map(word)), below_db)
     }
 
-    /// Returns the bystander's own takes of the same words as `words`.
+    /// Returns the bystander's clips of the words that `words` holds in the trainer's voice.
     fn takes_of(&self, words: &[Vec<VoiceClip>]) -> Vec<VoiceClip> {
         let is_wanted = |takes: &&Vec<VoiceClip>| words.iter().any(|wanted| wanted[0].word() == takes[0].word());
         self.speaker.words.iter().filter(is_wanted).flatten().cloned().collect()
@@ -302,7 +308,8 @@ fn median_power(speaker: &Speaker) -> f32 {
     powers[powers.len() / 2]
 }
 
-/// Teaches with single words and no echo, and then tests under every condition.
+/// Teaches cues as single words with no echo, and then tests them with echo, in phrases, at a higher pitch, through a
+/// telephone and over other people's talk.
 fn home(materials: &Materials, seed: u64) -> Vec<Run> {
     let mut dog = TrainedDog::teach(materials.trainer(seed), seed, CUES, PLAIN);
     let others = dog.strangers();
@@ -380,7 +387,7 @@ fn after_name(materials: &Materials, seed: u64, gap_seconds: RangeInclusive<f32>
     vec![dog.run]
 }
 
-/// Teaches every cue among two other words, which change each time.
+/// Teaches every cue inside a three-word phrase whose other words change each time, and then tests the cue alone.
 fn in_sentences(materials: &Materials, seed: u64) -> Vec<Run> {
     let mut trainer = materials.trainer(seed);
     trainer.clicks_after_word = true;

@@ -19,7 +19,8 @@ use crate::trainer::{LurePath, TRICKS, Trainer};
 /// The name of the day-long lesson, which is so slow that it runs only when it is asked for by name.
 pub(super) const DAY: &str = "day";
 const QUARTER_SECONDS: f64 = 6.0 * 3600.0;
-/// The height in metres above which a raised paw counts as shaped. An untrained paw reaches about 0.22 m.
+/// The height in metres that the paw must exceed in a shake, to show that training for a higher paw has lasted. An
+/// untrained paw reaches about 0.22 m.
 const SHAPED_PAW: f64 = 0.35;
 
 pub(super) const LESSONS: &[Lesson] = &[
@@ -45,7 +46,8 @@ pub(super) const LESSONS: &[Lesson] = &[
     ),
 ];
 
-/// Teaches one of each kind of learning, each on its own word: a plain cue, a lured trick, a shaped trick and a chain.
+/// Teaches a new dog four things, each with its own cue word: an inborn trick, a path learned by following a lure, a
+/// shake shaped to be higher, and a chain of two tricks.
 pub async fn teach_one_of_each(trainer: &mut Trainer) -> Option<()> {
     trainer.adopt().await;
     trainer.charge().await;
@@ -126,7 +128,8 @@ fn kept(materials: &Materials, seed: u64) -> Vec<Run> {
     vec![run]
 }
 
-/// Gives one lesson of a random kind.
+/// Gives the dog one lesson, chosen at random: following a lure along a path, raising its paw higher, chaining two
+/// tricks, or learning a cue.
 async fn any_lesson(trainer: &mut Trainer) -> Option<()> {
     let [trick, other] = [(); 2].map(|()| *TRICKS.choose(&mut trainer.random).expect("there are tricks"));
     let word = trainer.random.random_range(0..trainer.takes.len());
@@ -164,7 +167,7 @@ fn day(materials: &Materials, seed: u64) -> Vec<Run> {
         let began = trainer.now();
         let spent_before = stage.time_in_ticks;
         while trainer.now() < quarter * QUARTER_SECONDS {
-            // A day uses more takes than there are, so they are reused.
+            // A day uses more clips than there are, so they are reused.
             trainer.takes.clone_from(&takes);
             act(&mut stage, &mut trainer, any_lesson);
         }

@@ -84,7 +84,8 @@ async fn left_alone(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     Some(())
 }
 
-/// Says a take, and returns how far the dog pricked its ears.
+/// Says the trainer's word number `word`, and returns the most that the dog pricked its ears in the next three seconds,
+/// from 0 to 1.
 async fn ears_at(trainer: &mut Trainer, word: usize) -> Option<f32> {
     let take = trainer.takes[word].pop()?;
     let mut highest = 0.0f32;
@@ -104,8 +105,8 @@ async fn habituation(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     Some(())
 }
 
-/// Says some words with their pitch and loudness shifted. Returns the tail's mean height afterwards, while the dog
-/// stands.
+/// Says a word several times, with its pitch and loudness shifted. Returns the mean height of the dog's tail
+/// afterwards, in metres, while it stands.
 async fn tail_after(trainer: &mut Trainer, semitones: f32, decibels: f32) -> Option<f32> {
     for _ in 0..WORDS_IN_A_TONE {
         let take = trainer.takes[0].pop()?;

@@ -17,7 +17,7 @@ const WATCHED_OFFERS: usize = 25;
 const TEST_TAKES: usize = 6;
 const UNREWARDED_WALKS: usize = 10;
 
-/// Where the lure is held to get a sit, in the dog's frame. The points below are in the same frame.
+/// Where the lure is held to make a dog sit, in metres from the dog's position, with +Y up and +Z ahead of it.
 pub(super) const OVER_THE_HEAD: Vec3 = Vec3::new(0.0, 0.85, 0.15);
 const ON_THE_GROUND: Vec3 = Vec3::new(0.0, 0.06, 0.55);
 const AT_THE_CHEST: Vec3 = Vec3::new(0.0, 0.36, 0.5);
@@ -81,7 +81,8 @@ async fn lured_pose(trainer: &mut Trainer, run: &mut Run, trick: &str) -> Option
     watch_offers(trainer, run, trick, "share").await
 }
 
-/// Watches some offers without rewarding them. Returns the walks of each learned trick that the dog offered.
+/// Watches some of the dog's unprompted tricks without rewarding them. Returns, by name, each trick learned by luring
+/// that it offered, with the track that it walked each time.
 async fn new_tricks(trainer: &mut Trainer) -> Option<BTreeMap<&'static str, Vec<Vec<Vec3>>>> {
     let mut walks: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for _ in 0..WATCHED_OFFERS {
@@ -132,7 +133,8 @@ async fn s_walk(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     Some(())
 }
 
-/// Lures an S and one other path in turn. Each must come back as a trick of its own.
+/// Lures the dog along an S-shaped path and one other path in turn. Checks that it then offers each path as a separate
+/// trick.
 async fn two_paths(trainer: &mut Trainer, run: &mut Run, seed: u64) -> Option<()> {
     let other =
         [LurePath::Arc, LurePath::Line, LurePath::MirroredS, LurePath::Eight, LurePath::Circle, LurePath::Corner]

@@ -1,4 +1,5 @@
-//! Measures learning with lessons. Each is a script for a fallible trainer, run over many seeds.
+//! Measures how well dogs learn. Each lesson is a script for a trainer who makes human mistakes, and is run with many
+//! random seeds.
 
 mod chains;
 mod clicker;
@@ -22,7 +23,7 @@ use crate::trainer::Trainer;
 use crate::voices::{Speaker, VoiceClip};
 pub use keeping::{show_one_of_each, teach_one_of_each};
 
-/// How many takes of each word the longest lesson can use.
+/// How many voice clips of each word the longest lesson can use up. Speakers who have this many are preferred.
 const AMPLE_TAKES: usize = 25;
 
 /// The recordings that lessons draw on.
@@ -37,7 +38,7 @@ pub struct Materials {
 }
 
 impl Materials {
-    /// Returns the speaker for a seed. Seeds cycle through the speakers who have enough takes, or through all if none
+    /// Returns the speaker for a seed. Seeds cycle through the speakers who have enough clips, or through all if none
     /// has.
     fn speaker(&self, seed: u64) -> &Speaker {
         let is_ample = |speaker: &&Speaker| speaker.words.iter().all(|takes| takes.len() >= AMPLE_TAKES);
@@ -54,11 +55,14 @@ impl Materials {
 /// The results of one trainer's run of a lesson.
 #[derive(Default)]
 struct Run {
-    /// The rewards and the minutes that the teaching took, if the trainer finished it.
+    /// The number of rewards and the minutes of world time that the teaching took, or `None` if the trainer did not
+    /// finish it.
     taught: Option<(usize, f64)>,
-    /// Whether the trainer had to give up, even if only after the teaching.
+    /// Whether the trainer abandoned the lesson's script, in the teaching or in the tests after it, by running out of
+    /// patience or of voice clips.
     gave_up: bool,
-    /// Named observations: 0 or 1 for a trial's outcome, or any amount.
+    /// The values that the lesson recorded, each with its name: 0 or 1 for a trial's outcome, or a measured amount. A
+    /// name may repeat.
     notes: Vec<(&'static str, f64)>,
 }
 
@@ -72,13 +76,14 @@ impl Run {
     }
 }
 
-/// How the observations with one name are combined into a figure.
+/// How all the values that a lesson's runs recorded under one name are combined into a reported figure.
 enum Summary {
-    /// The share of them that are true, over all runs.
+    /// The share of the outcomes recorded under this name that are true, over all runs.
     Pooled(&'static str, Target),
     Median(&'static str, Target),
     Mean(&'static str, Target),
-    /// The largest of them. The figure has the first name, and the observations the second.
+    /// The largest value recorded in any run. The first string names the figure, and the second names the recorded
+    /// values.
     Worst(&'static str, &'static str),
 }
 
@@ -92,13 +97,14 @@ struct Lesson {
 }
 
 impl Lesson {
-    /// Defines a lesson that has no target for its rewards or its minutes.
+    /// Defines a lesson with no target for how many rewards or minutes the teaching takes.
     const fn new(name: &'static str, run: fn(&Materials, u64) -> Vec<Run>, summaries: &'static [Summary]) -> Self {
         Self { name, run, rewards: Target::None, minutes: Target::None, summaries }
     }
 }
 
-/// Runs one script for each trainer, who first adopts a puppy. What a script recorded before it gave up still counts.
+/// Runs `script` for all the trainers side by side, each of whom first adopts a puppy. Returns each one's results,
+/// which keep whatever was recorded before a script gave up.
 fn teach(
     stage: &mut dyn Stage,
     trainers: Vec<Trainer>,
@@ -118,7 +124,8 @@ fn teach(
     perform(stage, trainers.into_iter().enumerate().map(part).collect())
 }
 
-/// Runs the named lessons, or all but the one that lasts a day.
+/// Runs each lesson named in `only` with `seeds` different seeds, and reports its figures. If `only` is empty, it runs
+/// every lesson but the one that lasts a day.
 pub fn measure(materials: &Materials, seeds: u64, only: &[String]) -> anyhow::Result<Report> {
     let first = [clicker::LESSONS, cues::LESSONS, guided::LESSONS, luring::LESSONS, shaping::LESSONS, chains::LESSONS];
     let further =

@@ -69,7 +69,8 @@ async fn shape(
     Some(())
 }
 
-/// Throws the ball. Returns how near the dog brought it, if it picked it up at all.
+/// Throws the ball. Returns how near to the trainer the dog brought it, in metres, or `None` if the dog never picked it
+/// up.
 async fn throw(trainer: &mut Trainer) -> Option<f32> {
     trainer.await_attention().await;
     trainer.command("throw");
@@ -80,8 +81,8 @@ async fn throw(trainer: &mut Trainer) -> Option<f32> {
     Some(trainer.look().pos.distance(trainer.look().me))
 }
 
-/// Shapes fetching: rewards every return that comes nearer than most recent ones, until five throws running are
-/// fetched.
+/// Teaches fetching by degrees: rewards the dog whenever it brings the ball nearer than on at least half of its recent
+/// tries, until it fetches five throws running.
 async fn fetch(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     trainer.charge().await;
     let mut returns: Vec<f32> = Vec::new();

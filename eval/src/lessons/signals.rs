@@ -112,7 +112,8 @@ async fn teach_both(trainer: &mut Trainer) -> Option<usize> {
     Some(put_on_cue(trainer, TRICKS[0], 0).await? + put_on_cue(trainer, TRICKS[1], 1).await?)
 }
 
-/// Teaches two cues that each follow a third word, as they would the dog's name. The click comes after both words.
+/// Teaches two cues that are always said just after one other word, which stands for the dog's name. The trainer clicks
+/// only after both words.
 async fn name_first(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     trainer.clicks_after_word = true;
     let mut names = std::mem::take(trainer.takes.get_mut(2)?);

@@ -7,7 +7,7 @@ use super::{Lesson, Run};
 use crate::report::Target::{self, AtLeast, AtMost};
 use crate::trainer::Trainer;
 
-/// How many of the last ten offers must be a trick for it to count as learned.
+/// How many of the dog's last ten unprompted tricks must be the rewarded trick for it to count as learned.
 const LEARNED: usize = 6;
 const EXTINCTION_OFFERS: usize = 50;
 const WATCHED_OFFERS: usize = 20;
@@ -27,7 +27,8 @@ pub(super) const LESSONS: &[Lesson] = &[
     Lesson::new("moved_cue", |materials, seed| alone(materials, seed, moved_cue), &[Pooled("answered", AtLeast(0.9))]),
 ];
 
-/// Rewards every sit. Returns the number of offers from the first reward until most of them are sits.
+/// Rewards the dog's sits. Returns how many tricks it offers, counting from the first rewarded sit, until six of the
+/// last ten are sits.
 async fn offers_to_learn(trainer: &mut Trainer) -> Option<f64> {
     trainer.capture("sit", 1).await?;
     let mut sits = vec![true];

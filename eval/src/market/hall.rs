@@ -13,7 +13,7 @@ pub struct Hall {
     pub people: Vec<Client>,
     /// Whether to act as if the disk had stalled, by confirming no commits to the world.
     pub is_disk_stalled: bool,
-    /// How many people with no client have been added.
+    /// How many people [`Hall::add_extra`] has added to the world with no client. It is used to give each a new id.
     extras: Id,
 }
 
@@ -52,7 +52,8 @@ impl Client {
         self.events.iter().filter_map(|it| if let Event::Refused { reason, .. } = it { Some(&**reason) } else { None })
     }
 
-    /// Returns the value that the button for `message` would suggest for its first field, if there is such a button.
+    /// Returns the number that the client suggests for the first field of `message`, such as the current price for
+    /// `Bid`. Returns `None` if the person cannot say the message now, or no number is suggested.
     pub fn suggestion(&self, message: &str) -> Option<i64> {
         self.view().sayables.iter().find(|it| it.message == message)?.fields.first()?.suggestion.as_ref()?.parse().ok()
     }
@@ -134,7 +135,7 @@ impl Hall {
         }
     }
 
-    /// Ticks until a condition holds, for at most ten minutes of world time. Returns whether it does.
+    /// Ticks the world until `is_so` returns true, for at most ten minutes of world time. Returns whether it did.
     pub fn until(&mut self, mut is_so: impl FnMut(&mut Self) -> bool) -> bool {
         (0..600 * TICKS_PER_SECOND).any(|_| {
             self.tick();

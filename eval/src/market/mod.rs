@@ -1,4 +1,5 @@
-//! Measures the fish market under a crowd, over a slow link, and with a whole class.
+//! Measures the fish market's auction in three cases: a crowd at the door of a small room, a bidder with a slow
+//! connection, and a class of thirty bidders.
 
 mod hall;
 
@@ -15,8 +16,8 @@ const CLASS_LOTS: usize = 10;
 /// The range of a bidder's reaction time, from seeing a price to pressing the key.
 const REACTION_TICKS: std::ops::Range<u64> = 4..24;
 
-/// Runs the market's three measurements. `lots` is how many lots are sold between the two bidders with different
-/// delays.
+/// Measures the fish market's room capacity, its fairness to a slow connection, and an auction for a whole class.
+/// `lots` is how many lots are auctioned in the test of fairness.
 pub fn measure(lots: usize, seed: u64) -> Report {
     let groups = [("seats", scramble(seed)), ("delay", duel(lots, seed)), ("class", class(seed))];
     Report(
@@ -76,9 +77,11 @@ fn scramble(seed: u64) -> Vec<Figure> {
 /// A scripted buyer who bids at or below a limit, a moment after seeing the price, and pays for what they win.
 struct Bidder {
     limit: i64,
-    /// The bid that they are about to make: the tick at which they will press the key, and the price that they saw.
+    /// The bid that this bidder is about to make: the tick at which they will press the key, and the price that they
+    /// saw.
     pending: Option<(u64, i64)>,
-    /// The start of the last price call that they reacted to, so that they react to each only once.
+    /// The tick at which the auctioneer called the last price that this bidder reacted to, so that they react to each
+    /// price only once.
     weighed: Option<u64>,
     is_paying: bool,
 }
@@ -110,8 +113,8 @@ fn fish(client: &Client) -> i64 {
     client.view().standing.goods.iter().map(|holding| holding.count).sum()
 }
 
-/// Checks that network delay gives no advantage. Two bidders want every lot at any price, so their bids always collide,
-/// and only a late bid could favour one.
+/// Checks that network delay gives no advantage in the auction. Two bidders, with delays of 0 and 300 ms, both bid at
+/// the first price of every lot. Each should win half, unless the delayed bids arrive too late.
 fn duel(lots: usize, seed: u64) -> Vec<Figure> {
     let mut hall = Hall::new(shipped(), seed);
     let mut random = ChaCha8Rng::seed_from_u64(seed);

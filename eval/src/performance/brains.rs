@@ -22,7 +22,8 @@ use crate::trainer::Trainer;
 use crate::voices::Speaker;
 
 const LESSONS_TIMED: u64 = 9;
-/// How many dogs are imported in one tick. With more, the memory left over from their files would be measured too.
+/// How many dogs are imported in one tick. With more, memory left over from parsing their files would inflate the
+/// measured bytes per dog.
 const IMPORTS_AT_ONCE: usize = 4;
 
 /// Returns a random clear point on the lawn.
@@ -35,11 +36,11 @@ pub(super) fn open_spot(map: &Map, random: &mut ChaCha8Rng) -> Vec2 {
     }
 }
 
-/// A world full of trainers, each drilling their own dog.
+/// A benchmark world full of trainers, each of whom repeatedly cues and rewards their own dog.
 struct Benchmark {
     world: World,
     drills: Vec<Drill>,
-    /// Each dog's lifetime rewards and number of examples, as last saved.
+    /// For each dog, its lifetime count of rewards and its number of positive examples of spoken cues, as last saved.
     saved: BTreeMap<Id, (u32, usize)>,
 }
 
@@ -131,8 +132,8 @@ pub fn dogs(trained_dogs: &Arc<[TrainedDog]>, dogs: usize, seconds: u64) -> anyh
     Ok(Report(costs.into_iter().chain(score.figures(credited as usize)).collect()))
 }
 
-/// Measures how many times faster than real time a first lesson runs on one thread, including the trainer's ear and
-/// link.
+/// Measures how many times faster than real time a dog's first lesson (sitting on cue) is simulated on one thread. The
+/// time includes the trainer's client and its audio processing.
 pub fn lesson_speed(speakers: &[Speaker]) -> Figure {
     let speed = |(seed, speaker): (u64, &Speaker)| {
         let mut trainer = Trainer::new(speaker, seed);

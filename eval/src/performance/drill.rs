@@ -1,5 +1,5 @@
-//! A lightweight trainer for benchmarks, who gives a cue every five seconds and rewards right answers. They see only
-//! their own frames.
+//! A lightweight scripted trainer for benchmarks, who gives a cue every five seconds and rewards right answers. The
+//! trainer knows only what the server sends to their client.
 
 use std::ops::{AddAssign, Range};
 use std::sync::Arc;
@@ -13,18 +13,19 @@ use crate::report::{Figure, Target};
 use crate::trainer::TRICKS;
 
 pub(super) const WORD_TICKS: u64 = 5 * TICKS_PER_SECOND;
-/// How long after the end of a word the dog's answer still counts.
+/// How long after the end of a spoken cue a dog's trick still counts as the answer to it.
 const ANSWER_TICKS: u64 = 24;
 /// The range of the trainer's delay before a click, and between the click and the treat.
 const LAG_TICKS: Range<u64> = 4..16;
 
-/// Counts of a drill's words, and of what came of them.
+/// Counts of the cues that a benchmark's trainer said, how many the dog recognised and answered correctly, and the
+/// clicks given as rewards.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Score {
     pub words: usize,
-    /// How many words the dog showed that it knew.
+    /// How many of the spoken cues the dog signalled that it recognised.
     pub matched: usize,
-    /// How many of the known words were followed by the right trick.
+    /// How many of the spoken cues the dog both recognised and answered with the right trick.
     pub answered: usize,
     pub clicks: usize,
 }
@@ -60,7 +61,7 @@ struct Cue {
     is_right: Option<bool>,
 }
 
-/// One benchmark trainer's state.
+/// A scripted trainer for benchmarks, who cues their dog every five seconds and rewards right answers.
 pub(super) struct Drill {
     trained_dogs: Arc<[TrainedDog]>,
     trained_dog: usize,
@@ -68,7 +69,7 @@ pub(super) struct Drill {
     dog: Option<Id>,
     /// The trainer's own count of ticks since their dog arrived.
     ticks: u64,
-    /// The latest tick of the world's that the trainer has been shown.
+    /// The number of the latest world tick that the server has sent to this trainer.
     seen: u64,
     next_word: u64,
     cue: Option<Cue>,
@@ -78,7 +79,7 @@ pub(super) struct Drill {
 }
 
 impl Drill {
-    /// Creates trainer `number`, which sets their random seed and which of the trained dogs they use.
+    /// Creates a benchmark trainer. `number` seeds their random choices, and picks which of `trained_dogs` they use.
     pub fn new(trained_dogs: Arc<[TrainedDog]>, number: usize) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(number as u64);
         let trained_dog = number % trained_dogs.len();
@@ -102,7 +103,8 @@ impl Drill {
         &self.trained_dogs[self.trained_dog]
     }
 
-    /// Takes in a frame from the server, and schedules a click if it shows the right answer.
+    /// Reads a frame from the server, and schedules a click if it shows the dog answering the current cue with the
+    /// right trick.
     pub fn see(&mut self, frame: &[ToClient]) {
         for message in frame {
             match message {

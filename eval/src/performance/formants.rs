@@ -32,7 +32,7 @@ fn phone(letter: u8) -> [f32; 5] {
     }
 }
 
-/// Synthesises one take of a word, with a random pitch, pace, formants and loudness.
+/// Synthesises the samples of one utterance of a word, with random variation in pitch, pace, formants and loudness.
 fn take(word: &str, (pitch, size): (f32, f32), random: &mut ChaCha8Rng) -> Vec<f32> {
     let mut about = |share: f32| random.random_range(1.0 - share..1.0 + share);
     let phones = Vec::from_iter(word.bytes().map(|letter| phone(letter).map(|part| part * about(0.04))));

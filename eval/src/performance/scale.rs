@@ -24,12 +24,13 @@ use crate::report::{Figure, Report, Target};
 
 pub const PARTS: [&str; 5] = ["dogs", "clients", "recordings", "audit_rows", "start"];
 const SECONDS: u64 = 30;
-/// The small and the large number of recordings. A graph keeps at most 400.
+/// The two numbers of recorded walks in a learning graph at which the cost per recording is compared. A graph keeps at
+/// most 400.
 const RECORDINGS: [usize; 2] = [40, 400];
 const AUDIT_ROWS: [usize; 2] = [10_000, 100_000];
-/// The most orders that a host may give at once.
+/// How many host orders are sent at once to fill the audit log, which is the most that the rate limit allows.
 const BURST_ORDERS: usize = 40;
-/// How long the host must then wait before another such burst.
+/// How long to wait between bursts of host orders, for the rate limit to refill.
 const BURST_TICKS: u64 = 4 * TICKS_PER_SECOND;
 const TIMED_ROWS: usize = 5000;
 const STORED_DOGS: usize = 10_000;
@@ -105,8 +106,8 @@ fn microseconds_each<I: Clone, T>(count: usize, input: &I, mut work: impl FnMut(
     (0..9).map(run).fold(f64::INFINITY, f64::min)
 }
 
-/// Returns three costs per recording, in microseconds: learning it, restoring a graph that has it, and weighing it for
-/// a walk.
+/// Returns three costs per recorded walk, in microseconds, for a learning graph of `count` walks: adding it to the
+/// graph, restoring the graph from its saved form, and considering it when choosing a walk to imitate.
 fn recordings(count: usize) -> [f64; 3] {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let mut recording = |_| {

@@ -18,21 +18,22 @@ pub(super) const EXAMPLES: usize = 6;
 const CAPTURING_REWARDS: usize = 8;
 const PRACTICE_ROUNDS: usize = 6;
 const MAX_DOGS: usize = 4;
-/// How many puppies are tried for each speaker. A lesson can end with a word unlearned, or learned twice.
+/// How many new dogs are trained with one speaker's voice, at most, to get one that has learned all ten cues properly.
+/// A lesson can end with a word unlearned, or learned as two cues.
 const MAX_TRIES: u64 = 12;
 
-/// A word as the ear delivers it: the ear's output for each tick.
+/// A spoken word after the client's audio processing: what the `Ear` output at each tick while it played.
 pub(super) type Spoken = Vec<Vec<Hearing>>;
 
-/// A dog that knows ten cues, with fresh takes of each to say to it.
+/// A dog that knows ten cues, for benchmarks to copy, with voice clips of each cue that it has not heard.
 pub struct TrainedDog {
     memory: Memory,
-    /// For each word, its trick and takes that the dog has never heard.
+    /// For each cue word, the trick that it asks for, and clips of the word that the dog has never heard.
     pub(super) words: Vec<(&'static str, Vec<Spoken>)>,
 }
 
 impl TrainedDog {
-    /// Trains one dog for each of the first few speakers who have enough takes.
+    /// Trains one dog for each of the first few speakers who have enough clips.
     pub fn train_several(speakers: &[Speaker]) -> anyhow::Result<Vec<Self>> {
         let is_fit = |it: &&Speaker| it.words.len() >= CUES && it.words.iter().all(|takes| takes.len() >= 9);
         let speakers = Vec::from_iter(speakers.iter().filter(is_fit).take(MAX_DOGS));
@@ -42,8 +43,8 @@ impl TrainedDog {
         Ok(trained_dogs)
     }
 
-    /// Trains a dog in one speaker's voice, holding out the last third of the takes. There are nine inborn tricks, so
-    /// one gets two words.
+    /// Trains a dog on ten words in one speaker's voice, holding out the last third of each word's clips. There are
+    /// nine inborn tricks, so one trick gets two words.
     fn of(speaker: &Speaker) -> Option<Self> {
         let parts = Vec::from_iter(speaker.words[..CUES].iter().map(|takes| takes.split_at(takes.len() * 2 / 3)));
         let tricks = Vec::from_iter(TRICKS.into_iter().cycle().take(CUES));

@@ -14,8 +14,7 @@ use rand::{RngExt, SeedableRng};
 use crate::report::{Figure, Report, Target};
 
 const FRAMES: usize = 50;
-/// How many words there are. Every pair is timed, and the best round counts. The numbers must match
-/// `tests/peer/warp.py`.
+/// How many random words are generated. The warping of every pair of them is timed. It must match `tests/peer/warp.py`.
 const WORDS: usize = 32;
 const PAIRS: usize = WORDS * (WORDS - 1) / 2;
 const ROUNDS: usize = 300;

@@ -1,20 +1,24 @@
-//! The trainer's methods for backward chaining, and for naming tricks that take a while to perform.
+//! The scripted trainer's methods for teaching a sequence of tricks from the last to the first (backward chaining), and
+//! for giving a cue to tricks that take a while to perform.
 
 use super::{ANSWER_SECONDS, PATIENCE_SECONDS, Trainer, WORD_LAG};
 use crate::stage::ScriptCommand;
 
-/// When the trainer gives the cue for the rest of a chain, relative to the new first link.
+/// The moment at which the trainer cues the known part of a chain of tricks, relative to the trick that is being added
+/// at its front.
 #[derive(Clone, Copy)]
 pub enum Timing {
-    /// As the first link ends, which lets the trainer see whether the dog goes on by itself.
+    /// The rest of the chain is cued as its new first trick ends, which lets the trainer see whether the dog goes on by
+    /// itself.
     AtItsEnd,
-    /// As the first link begins.
+    /// The rest of the chain is cued as its new first trick begins.
     AtItsStart,
 }
 
 impl Trainer {
-    /// Watches a chain whose first trick is under way. Returns whether the others follow with nothing between. The last
-    /// is watched to its end if it was lured, and otherwise only until it begins.
+    /// Watches the dog perform the tricks in `links`, the first of which is under way. Returns whether the others
+    /// follow with nothing between. The last is watched to its end if it was learned by luring, and otherwise only
+    /// until it begins.
     pub async fn watch_chain(&mut self, links: &[&str]) -> bool {
         for link in &links[1..] {
             self.watch_walk().await;
@@ -28,7 +32,8 @@ impl Trainer {
         true
     }
 
-    /// Says a word. Returns whether these tricks followed it in order, or `None` if no take is left.
+    /// Says the trainer's word number `word`. Returns whether the dog recognised it and performed the tricks in `links`
+    /// in order, or `None` if no clip of the word is left.
     async fn elicit(&mut self, word: usize, links: &[&str]) -> Option<bool> {
         let take = self.takes[word].pop()?;
         let length = take.sound.seconds();
@@ -41,7 +46,8 @@ impl Trainer {
         Some(started == Some(links[0]) && self.cues_heard > heard_before && self.watch_chain(links).await)
     }
 
-    /// Gives a cue to a dog that is standing by, and judges the whole answer. Returns whether it was right.
+    /// Waits until the dog is standing, and says the cue `word`. Returns whether it then performed all the tricks in
+    /// `links` in order, and usually rewards it if so.
     pub async fn ask_for(&mut self, links: &[&str], word: usize) -> Option<bool> {
         self.await_attention().await;
         let is_right = self.elicit(word, links).await?;
@@ -49,7 +55,8 @@ impl Trainer {
         Some(is_right)
     }
 
-    /// Like [`Trainer::name`], for a chain or a lured trick: the click comes only when all of it has been performed.
+    /// Makes `word` the cue for a chain of tricks or a trick learned by luring. It is like [`Trainer::name`], but the
+    /// click comes only when all of `links` has been performed. Returns the number of rewarded pairings.
     pub async fn name_whole(&mut self, links: &[&str], word: usize) -> Option<usize> {
         let mut pairings = 0;
         loop {
@@ -73,11 +80,13 @@ impl Trainer {
         }
     }
 
-    /// Adds `links[0]` to the front of a chain whose rest is on cue. It alternates the whole chain, rewarded, with the
-    /// rest alone, unrewarded, until the dog goes on unasked or `max_examples` examples are used. Returns the number of
-    /// examples, and whether the dog went on.
+    /// Teaches the dog to do the trick `links[0]` before the rest of `links`, which already has a cue. It alternates
+    /// examples of the whole chain, rewarded, with the rest alone, unrewarded. It stops when the dog goes on from the
+    /// first trick to the rest with no cue, or after `max_examples`. Returns the number of examples, and whether the
+    /// dog went on.
     ///
-    /// `words` are the cue of the first link, if it is to be cued, and the cue of the rest.
+    /// `words` holds the index of the first trick's cue (`None` to wait for the dog to offer that trick), and the index
+    /// of the cue for the rest.
     pub async fn prepend(
         &mut self,
         links: &[&str],
@@ -117,8 +126,8 @@ impl Trainer {
         Some((max_examples, false))
     }
 
-    /// Waits for the dog to offer the first link, up to three times. Returns whether the rest followed unasked, and
-    /// rewards that.
+    /// Tests whether the dog has learned a chain of tricks: waits for it to offer `links[0]`, up to three times.
+    /// Returns whether the rest of `links` followed with no cue, and usually rewards it if so.
     pub async fn probe(&mut self, links: &[&str]) -> Option<bool> {
         for _ in 0..3 {
             self.await_trick(links[0]).await?;

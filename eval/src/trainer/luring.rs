@@ -1,4 +1,5 @@
-//! The trainer's methods for luring, with an unsteady hand.
+//! The scripted trainer's methods for leading a dog with a lure, held in a hand that trembles and drifts as a person's
+//! does.
 
 use std::f32::consts::{PI, TAU};
 
@@ -8,19 +9,21 @@ use rand::RngExt;
 use super::{PATIENCE_SECONDS, Trainer};
 use crate::stage::Observation;
 
-/// Where a lure is first shown, in the frame of a dog that faces +Z.
+/// Where a lure is first held, in metres from the dog's position, with +Y up and +Z ahead of it.
 const BEFORE_THE_NOSE: Vec3 = Vec3::new(0.0, 0.55, 0.55);
-/// How far the hand trembles from tick to tick, in metres.
+/// The largest random offset of the hand that holds a lure, along each axis at each tick, in metres.
 const TREMOR: f32 = 0.02;
-/// How far the hand drifts over a second or two, in metres.
+/// How far the hand that holds a lure drifts from its intended path over a second or two, in metres.
 const WANDER: f32 = 0.06;
-/// The largest error in a lured path's size, as a share of it.
+/// The largest random error in the size of a shape that the trainer traces with a lure, as a share of the intended
+/// size.
 const SIZE_ERROR: f32 = 0.12;
-/// The largest error in a lured path's direction, in radians.
+/// The largest random error in the orientation of a shape that the trainer traces with a lure, in radians.
 const AIM_ERROR: f32 = 0.12;
 const COMPARED_POINTS: usize = 32;
 
-/// A waypoint of a lure: a point in the dog's frame, and a test of whether to move on, given the seconds spent on it.
+/// A point to move a lure to, relative to the dog's starting position and heading, and a test of whether to go on to
+/// the next. The test is given the latest observation and the seconds spent on this point.
 type Waypoint = (Vec3, fn(&Observation, f64) -> bool);
 
 /// A shape on the ground that a dog can be lured along.
@@ -81,7 +84,7 @@ pub fn mean_gap(a: &[Vec3], b: &[Vec3]) -> f32 {
     a.iter().zip(b).map(|(a, b)| a.distance(b)).sum::<f32>() / COMPARED_POINTS as f32
 }
 
-/// Returns the dog's position in the frame of where it stood and faced at the start.
+/// Returns the dog's position in `now`, relative to its position and heading in `start`.
 fn from_start(start: &Observation, now: &Observation) -> Vec3 {
     Quat::from_rotation_y(-start.heading) * (now.pos - start.pos)
 }
@@ -93,8 +96,8 @@ impl Trainer {
         self.tick().await;
     }
 
-    /// Holds the lure still for the trainer's reaction time, puts it away, and rewards if `clicks`. Returns the dog as
-    /// it then stood.
+    /// Holds the lure still for the trainer's reaction time, puts it away, and gives a click and a treat if `clicks`.
+    /// Returns the observation from just before the lure was put away.
     async fn finish_luring(&mut self, point: Vec3, clicks: bool) -> Observation {
         let end = self.now() + self.random.random_range(super::CLICK_LAG);
         while self.now() < end {
@@ -133,7 +136,8 @@ impl Trainer {
         Some(clicks)
     }
 
-    /// Lures the dog along a shape that starts at its nose. Returns its track, relative to where it started.
+    /// Lures the dog along a shape that starts at its nose, and rewards it at the end if `clicks`. Returns the dog's
+    /// track, relative to where it started.
     pub async fn lure_along(&mut self, path: LurePath, clicks: bool) -> Vec<Vec3> {
         self.await_attention().await;
         let start = self.look();
@@ -157,7 +161,8 @@ impl Trainer {
         walked
     }
 
-    /// Lures a shape until it has been rewarded `rewards` times. Returns the rewarded tracks.
+    /// Lures the dog along a shape repeatedly, until it has been rewarded `rewards` times. Returns the dog's track on
+    /// each rewarded walk.
     pub async fn teach_path(&mut self, path: LurePath, rewards: usize) -> Vec<Vec<Vec3>> {
         let mut walks = Vec::new();
         while walks.len() < rewards {

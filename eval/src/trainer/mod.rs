@@ -1,7 +1,7 @@
-//! A scripted trainer with human faults, such as late and missed clicks. They see only an [`Observation`], and never
-//! say a take twice.
+//! A scripted dog trainer with human faults, such as late and missed clicks. They see only an [`Observation`], and
+//! never play the same voice clip twice.
 //!
-//! A method that returns `None` means that the trainer gave up, or ran out of takes.
+//! A method returns `None` if the trainer gave up, or ran out of clips.
 
 mod chaining;
 mod luring;
@@ -24,7 +24,8 @@ pub use luring::{LurePath, mean_gap};
 /// The tricks that every dog is born with.
 pub const TRICKS: [&str; 9] = ["sit", "down", "beg", "shake", "spin", "roll_over", "bow", "jump", "bark"];
 
-/// The other actions that count as tricks: fetching, and the first four that are learned by luring.
+/// The actions that count as tricks besides the inborn ones: fetching, and the first four tricks that a dog learns by
+/// luring.
 const OTHER_TRICKS: [&str; 5] = ["fetch", "trick-1", "trick-2", "trick-3", "trick-4"];
 
 /// The range of the delay from seeing a trick to clicking, in seconds.
@@ -37,13 +38,13 @@ const WORD_LAG: Range<f64> = 0.05..0.5;
 const GOOD_MISSED: f64 = 0.1;
 /// The chance that the trainer clicks for a wrong trick.
 const WRONG_CLICKED: f64 = 0.05;
-/// How soon after a word's end an answer must start to count as prompt.
+/// How soon after the end of a spoken cue the dog's trick must start to count as a prompt answer.
 const PROMPT_SECONDS: f64 = 0.5;
-/// How long after a word's end the trainer waits for an answer.
+/// How long after the end of a spoken cue the trainer waits for the dog to start a trick.
 const ANSWER_SECONDS: f64 = 1.2;
 /// How long the trainer waits for a dog that does nothing, before giving up.
 const PATIENCE_SECONDS: f64 = 30.0;
-/// How many offers the trainer watches for the wanted trick, before giving up.
+/// How many of the dog's unprompted tricks the trainer watches while waiting for the wanted one, before giving up.
 const PATIENCE_OFFERS: usize = 150;
 
 /// The dog's response to a cue.
@@ -67,13 +68,15 @@ pub struct Pairing {
 pub struct Trainer {
     pub mailbox: Rc<RefCell<Mailbox>>,
     pub random: ChaCha8Rng,
-    /// The takes of each word that have not been said yet.
+    /// For each of the trainer's words, the voice clips that have not been played yet.
     pub takes: Vec<Vec<VoiceClip>>,
-    /// Whether this trainer waits until the end of their word to click. Others time the click by the trick alone.
+    /// Whether, when pairing a word with a trick, this trainer waits until the word has ended to click. If not, the
+    /// click is timed from the start of the trick.
     pub clicks_after_word: bool,
     /// How many times the dog has shown that it took a sound for a cue.
     pub cues_heard: usize,
-    /// When the dog's action at the last tick began, by which a new action is noticed.
+    /// The start time of the action that the dog was doing at the previous tick. A different start time shows that a
+    /// new action has begun.
     last_since: f64,
 }
 
@@ -83,7 +86,7 @@ impl Trainer {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let mut takes = speaker.words.clone();
         takes.shuffle(&mut random);
-        // Takes that were recorded together sound alike, so half the runs keep them in order, as a real owner's days
+        // Clips that were recorded together sound alike, so half the runs keep them in order, as a real owner's days
         // would.
         if random.random() {
             for takes in &mut takes {
@@ -104,7 +107,7 @@ impl Trainer {
         }
     }
 
-    /// Returns a trainer with the same habits and no takes, for use on another stage.
+    /// Returns a new trainer who times clicks as this one does but has no voice clips, for use in another world.
     pub fn without_takes(&mut self) -> Self {
         let new = Self::new(&Speaker { words: Vec::new() }, self.random.random());
         Self { clicks_after_word: self.clicks_after_word, ..new }
@@ -223,7 +226,8 @@ impl Trainer {
         self.wait(0.5).await;
     }
 
-    /// Charges the clicker: gives ten clicks, each with a treat, whatever the dog is doing.
+    /// Charges the clicker, which teaches the dog that a click means a treat: gives ten clicks, each with a treat,
+    /// whatever the dog is doing.
     pub async fn charge(&mut self) {
         let pause = self.random.random_range(1.5..4.0);
         for _ in 0..10 {
@@ -232,7 +236,8 @@ impl Trainer {
         }
     }
 
-    /// Waits until the dog offers `wanted`, and judges every other offer as wrong meanwhile.
+    /// Waits until the dog offers the trick `wanted`. Other tricks go unrewarded meanwhile, except for the trainer's
+    /// occasional mistaken click.
     pub async fn await_trick(&mut self, wanted: &str) -> Option<()> {
         for _ in 0..PATIENCE_OFFERS {
             if self.next_offer().await? == wanted {
@@ -270,7 +275,7 @@ impl Trainer {
         }
     }
 
-    /// Waits for a trick, says the word as it begins, and usually rewards it.
+    /// Waits for the dog to offer `trick`, says the trainer's word number `word` as it begins, and usually rewards it.
     pub async fn pair(&mut self, trick: &str, word: usize) -> Option<Pairing> {
         self.await_trick(trick).await?;
         let began = self.now();
@@ -297,14 +302,15 @@ impl Trainer {
         Some(Pairing { is_rewarded, is_known: self.cues_heard > heard_before && !strayed })
     }
 
-    /// Says a take once the dog is standing by, and judges its response. `wanted` is `None` for a word that was never
-    /// taught.
+    /// Plays a voice clip once the dog is standing, usually rewards it if it does the trick `wanted`, and returns its
+    /// response. `wanted` is `None` for a word that was never taught.
     pub async fn cue(&mut self, take: VoiceClip, wanted: Option<&str>) -> Response {
         self.await_attention().await;
         self.cue_now(take, wanted).await
     }
 
-    /// Like [`Trainer::cue`], without waiting for the dog's attention.
+    /// Plays a voice clip at once, usually rewards the dog if it does the trick `wanted`, and returns its response.
+    /// Unlike [`Trainer::cue`], it does not first wait for the dog to stand.
     pub async fn cue_now(&mut self, take: VoiceClip, wanted: Option<&str>) -> Response {
         let said = self.now();
         let length = take.speech_seconds();

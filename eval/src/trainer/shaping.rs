@@ -2,18 +2,19 @@
 
 use super::{PATIENCE_OFFERS, Trainer};
 
-/// How many recent performances the next one is compared with.
+/// How many of a trick's recent performances give the median score that the next must reach to be rewarded.
 const RECENT: usize = 5;
 
 impl Trainer {
-    /// Watches the shake that has just begun, for a second. Returns the height that the paw reached.
+    /// Watches the paw-shake trick that has just begun, for a second. Returns the greatest height that the paw reached,
+    /// in metres.
     pub async fn paw_height(&mut self) -> f64 {
         let mut highest = 0.0f32;
         self.observe(1.0, |dog| highest = highest.max(dog.paw.y)).await;
         highest.into()
     }
 
-    /// Watches the trick that has just begun to its end. Returns how long it lasted.
+    /// Watches the trick that has just begun until it ends. Returns how long it lasted, in seconds.
     pub async fn duration(&mut self) -> f64 {
         let began = self.look().since;
         self.watch_walk().await;

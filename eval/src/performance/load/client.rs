@@ -18,17 +18,20 @@ use crate::performance::brains::open_spot;
 use crate::performance::drill::{Drill, Score};
 
 const CROWD_RANGE: f32 = 1.5;
-/// The direction in which a newcomer's camera looks.
+/// The direction on the ground in which a newly arrived person's camera looks. The window benchmark puts its trainers
+/// in this direction from the spawn point, so that they are drawn.
 const IN_FRONT: Vec2 = Vec2::new(-0.84, -0.54);
 const IN_FRONT_METRES: std::ops::Range<f32> = 2.0..9.0;
 const IN_FRONT_RANGE: f32 = 0.7;
 const TRAINERS_RANGE: f32 = 3.0;
 /// The range of lengths of a trainer's alternating spells of walking and standing.
 const SPELL_TICKS: std::ops::Range<u64> = 2 * TICKS_PER_SECOND..6 * TICKS_PER_SECOND;
-/// How long a client tries to reach its home spot before it settles for where it is.
+/// How long a simulated person tries to reach the spot that they are to wander around, before they count as having
+/// arrived anyway.
 const HOMING_TICKS: u64 = 30 * TICKS_PER_SECOND;
 const ERRANDS: [&str; 2] = ["EnterScene(Meeting)", "ExitInstitution()"];
-/// In a crowd, how soon after giving an order a person takes over from their agent, and walks back in.
+/// In the load test where everybody crowds into one spot, how long a person lets their agent follow an order before
+/// they take over and walk back into the crowd.
 const CROWD_ORDER_TICKS: u64 = 2 * TICKS_PER_SECOND;
 const BID_CHANCE: f64 = 0.02;
 
@@ -37,7 +40,7 @@ const BID_CHANCE: f64 = 0.02;
 pub(super) enum Role {
     /// Walks without a pause, and has no dog.
     Walker,
-    /// Strolls about a spot of their own.
+    /// Strolls about a spot of their own, and cues and rewards their dog if they have one.
     Trainer,
     /// Has their agent take them to the auction, and bids by hand.
     Bidder,
@@ -45,10 +48,11 @@ pub(super) enum Role {
     Orderer,
 }
 
-/// What one client counted while the run was measuring.
+/// What one load-test client recorded during the measured part of the test.
 #[derive(Default)]
 pub(super) struct ClientCounts {
-    /// The latency of each click, until the client saw it echoed. It is infinite if the echo never came.
+    /// The time in milliseconds from sending each click to receiving the server's event for it. It is infinite if the
+    /// event never came.
     pub clicks_ms: Vec<f64>,
     pub reactions: usize,
     pub bids: usize,
@@ -56,7 +60,8 @@ pub(super) struct ClientCounts {
     pub orders_done: usize,
     /// This person's own position at each tick.
     pub track: Vec<(u64, Vec2)>,
-    /// The positions at which an onlooker was shown the other people, at each tick.
+    /// For each tick, the positions at which this client was shown the other people. Only the few clients that keep a
+    /// full view of the world record them.
     pub sightings: Vec<(u64, Vec<(Id, Vec2)>)>,
     pub dogs_in_view: Vec<f64>,
 }
@@ -69,21 +74,23 @@ pub(super) struct Client {
     you: You,
     wander: Wander,
     pub drill: Option<Drill>,
-    /// A full client view, as a window keeps. Only the few clients who are onlookers have one.
+    /// A full view of the world, as the graphical client keeps. Only the few clients that measure the smoothness of
+    /// other people's movement have one.
     link: Option<Link>,
     ticks: u64,
     last_number: u64,
     is_home: bool,
-    /// Whether the current spell is one of walking, and not of standing.
+    /// Whether this person is now walking. A trainer alternates between spells of walking and of standing.
     is_walking: bool,
-    /// The client's tick at which the current spell ends.
+    /// The tick, by this client's own count, at which the person next switches between walking and standing.
     spell_ends: u64,
-    /// The client's tick at which its open order was given, if it has one.
+    /// The tick, by this client's own count, at which the person gave their agent the order that is still under way, if
+    /// there is one.
     order: Option<u64>,
     orders: usize,
     /// The intents to send at the client's next tick.
     intents: Vec<Intent>,
-    /// When the click that awaits its echo was sent.
+    /// When the last click was sent, if the server's event for it has not yet come back.
     click: Option<Instant>,
     pub tally: ClientCounts,
 }
@@ -161,7 +168,8 @@ impl Client {
         self.drill.as_ref().map(|drill| drill.score).unwrap_or_default()
     }
 
-    /// Counts a click as lost if it has not been echoed within a second.
+    /// Records the pending click as lost, with infinite latency, if the server's event for it has not come back within
+    /// a second.
     pub fn give_up_on_click(&mut self) {
         if self.click.take_if(|it| it.elapsed().as_secs() >= 1).is_some() {
             self.tally.clicks_ms.push(f64::INFINITY);

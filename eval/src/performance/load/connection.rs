@@ -16,16 +16,18 @@ use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_conf
 
 const TICK: Duration = Duration::from_millis(1000 / TICKS_PER_SECOND);
 
-/// The state of a run, shared by all its clients.
+/// The progress of a load test, shared by all its clients.
 #[derive(Default)]
 pub(super) struct Progress {
-    /// How many clients have reached their places, and have their dogs.
+    /// How many clients are ready for measuring to start: they have reached their positions and have their dogs, or
+    /// have failed.
     pub ready: AtomicUsize,
     pub is_measuring: AtomicBool,
     pub is_over: AtomicBool,
 }
 
-/// A load-test client's behaviour, in the protocol of one server.
+/// A load-test client's behaviour. There is one implementation for Courtyard's protocol, and one for that of the server
+/// that it is compared with.
 pub(super) trait Actor: Send + 'static {
     fn receive(&mut self, message: &[u8], is_measuring: bool) -> anyhow::Result<()>;
     /// Advances the client by one tick, and returns the messages to send.
@@ -35,7 +37,7 @@ pub(super) trait Actor: Send + 'static {
 
 pub(super) struct Connection(WebSocketStream<MaybeTlsStream<TcpStream>>);
 
-/// What one connection received while the run was measuring.
+/// What one connection received during the measured part of a load test.
 #[derive(Default)]
 pub(super) struct Traffic {
     /// The bytes received, including websocket headers.
@@ -65,8 +67,8 @@ impl Connection {
         }
     }
 
-    /// Runs a client until the run is over. Each has a timer with a random phase, as windows do, so messages reach the
-    /// server all through a tick.
+    /// Runs a client on this connection until the load test is over. Each client's tick timer has a random phase, as
+    /// real clients' timers do, so messages reach the server all through a tick.
     pub async fn play<A: Actor>(mut self, mut actor: A, progress: Arc<Progress>) -> (A, Traffic) {
         let mut timer = interval_at(Instant::now() + TICK.mul_f32(rand::random()), TICK);
         timer.set_missed_tick_behavior(MissedTickBehavior::Skip);

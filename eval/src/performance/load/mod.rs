@@ -26,11 +26,12 @@ use crate::report::{Figure, Report, Target};
 use client::{Client, Role};
 use run::{Outcome, run};
 
-/// How far from the spawn point walkers go, in metres. It is small enough that each has all the others in sight.
+/// How far from the spawn point the load test's walking clients wander, in metres. It is small enough that each has all
+/// the others in sight.
 const WALKERS_RANGE: f32 = 12.0;
-/// One client in this many is a bidder.
+/// One load-test client in this many bids at the auction.
 const CLIENTS_PER_BIDDER: usize = 25;
-/// The most bidders, which is the number of seats at the auction.
+/// The most load-test clients that bid at the auction, which is its number of seats.
 const MAX_BIDDERS: usize = 40;
 /// One client in this many gives orders to their agent.
 const CLIENTS_PER_ORDERER: usize = 20;
@@ -57,7 +58,7 @@ pub struct LoadPlan {
 pub enum Spread {
     Lawn,
     OneSpot,
-    /// In the field of view of somebody who has just arrived.
+    /// The clients stand in the field of view of somebody who has just arrived at the spawn point.
     InFront,
 }
 
@@ -82,14 +83,15 @@ impl LoadPlan {
     }
 }
 
-/// Builds the clients' runtime. It has one thread, so that they can never take more than one core from the server. It
-/// sleeps when idle, or each send would make the server pay for waking it, which no remote client does.
+/// Builds the Tokio runtime for the load test's clients. It has one thread, so that they can never take more than one
+/// core from the server. It sleeps briefly when idle, in place of blocking on its sockets. Otherwise the server would
+/// spend CPU time waking it at each send, a cost that remote clients do not cause.
 fn runtime() -> std::io::Result<Runtime> {
     Builder::new_current_thread().enable_all().on_thread_park(|| std::thread::sleep(NAP)).build()
 }
 
-/// Runs the load test. With the folder of a `peer`, that Colyseus server gets the same walkers, and the two are
-/// compared.
+/// Runs the load test. If `peer` names the folder of the Colyseus server, that server is tested at the same time with
+/// the same walking clients, and the two are compared.
 pub fn measure(plan: &LoadPlan, peer: Option<&Path>) -> anyhow::Result<Report> {
     ensure!(plan.dogs <= plan.clients * DOGS_PER_PERSON, "one client can have at most {DOGS_PER_PERSON} dogs");
     let servers = if peer.is_some() { 2 } else { 1 };

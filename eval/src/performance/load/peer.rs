@@ -16,16 +16,17 @@ use super::smoothness::{Seen, Sighting};
 use super::wander::Wander;
 use crate::process::{Server, http};
 
-/// The first byte of a Colyseus message gives its type. This one and the next two are the types that are used here.
+/// The type of the Colyseus message that confirms joining a room. A message's first byte gives its type.
 const JOIN_ROOM: u8 = 10;
 const ROOM_DATA: u8 = 13;
 const ROOM_STATE_PATCH: u8 = 15;
-/// The byte that comes before a walker's number in a state patch.
+/// The marker byte in a Colyseus state patch that comes before the id of the walker whose changes follow.
 const SWITCH_TO_STRUCTURE: u8 = 255;
-/// How many ticks pass between two updates of a walker's position. It must match `room.ts`.
+/// How many ticks pass between the Colyseus room's updates of one walker's position. It must match `room.ts`.
 const STEPS_TO_AN_UPDATE: u8 = 4;
 
-/// The true position of each walker, computed from their own steps. The room applies a step as soon as it arrives.
+/// The true position of each walker in the Colyseus room, shared by all the clients. Each computes its own from the
+/// steps that it sends, since the room applies a step as soon as it arrives.
 pub(super) type Positions = Arc<Mutex<BTreeMap<Id, Vec2>>>;
 
 pub(super) struct Walker {
@@ -33,7 +34,8 @@ pub(super) struct Walker {
     wander: Wander,
     position: Vec2,
     everybody: Positions,
-    /// The other walkers as this one sees them. Only an onlooker decodes them.
+    /// The other walkers' positions as this client would draw them. It is `None` except for the few clients that
+    /// measure the smoothness of movement.
     others: Option<BTreeMap<Id, Glide>>,
     pub sightings: Vec<Sighting>,
 }

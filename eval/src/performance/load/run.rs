@@ -25,7 +25,7 @@ pub(super) struct Outcome<A> {
     pub seconds: f64,
     /// The server's mean CPU use, in cores.
     pub cpu: Option<f64>,
-    /// This process's mean CPU use, in cores.
+    /// The mean CPU use of the process that runs the simulated clients, in cores.
     pub own_cpu: Option<f64>,
     /// The server's peak resident memory, sampled every second.
     pub megabytes: Option<f64>,
@@ -101,7 +101,8 @@ impl<A> Outcome<A> {
         self.rates().sum::<f64>() / self.traffic.len() as f64
     }
 
-    /// Returns the figures that apply to any server, Courtyard or the peer.
+    /// Returns the load-test figures that apply both to Courtyard and to the server that it is compared with: dropped
+    /// clients, CPU, memory, bandwidth and gaps between frames.
     pub fn figures(&self, bytes_target: Target) -> Vec<Figure> {
         let faults = Vec::from_iter(self.traffic.iter().filter_map(|traffic| traffic.fault.as_ref()));
         if let Some(fault) = faults.first() {

@@ -1,5 +1,5 @@
-//! Measures how smooth and how late other people's movement looks, by comparing what onlookers were shown with the
-//! truth.
+//! Measures how smooth and how late other people's movement looks in a load test, by comparing the positions that a few
+//! clients (the onlookers) were shown with the true ones.
 
 use std::collections::HashMap;
 
@@ -10,11 +10,12 @@ use glam::Vec2;
 use super::client::Client;
 use crate::report::{Figure, Target};
 
-/// How far a shown stride may differ from its true length, as a share of it, and still count as even.
+/// How far a walker's displayed movement between two frames may differ from the true distance, as a share of that
+/// distance, and still count as smooth.
 const EVEN_WITHIN: f32 = 0.5;
 const NEAR_METRES: f32 = 1.5 * WALK_SPEED;
 
-/// What an onlooker was shown in one frame.
+/// The people that one observing client was shown in one frame of a load test.
 pub(super) struct Sighting {
     pub tick: u64,
     /// The onlooker's own position, if it is known.
@@ -23,14 +24,16 @@ pub(super) struct Sighting {
     pub people: Vec<Seen>,
 }
 
-/// One person in an onlooker's frame: where they were shown, and where they really were if that is known.
+/// One person as an observing client saw them in one frame: where they were shown, and where they really were if that
+/// is known.
 pub(super) struct Seen {
     pub id: Id,
     pub shown: Vec2,
     pub truly: Option<Vec2>,
 }
 
-/// Returns the sightings of each Courtyard client. A person's true position is the one that their own client was sent.
+/// Returns, for each Courtyard client, where it was shown other people in each frame, and where they really were. A
+/// person's true position is the one that their own client was sent.
 pub(super) fn sightings(clients: &[Client]) -> Vec<Vec<Sighting>> {
     let tracks: HashMap<Id, &[(u64, Vec2)]> = clients.iter().map(|it| (it.id, &it.tally.track[..])).collect();
     let truly = |id: Id, tick: u64| {

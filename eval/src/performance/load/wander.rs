@@ -1,4 +1,5 @@
-//! A random walk that never stops turning, which is the most expensive kind of movement to replicate.
+//! A random walk for load-test clients that never stops turning, which is the most expensive kind of movement for a
+//! server to replicate.
 
 use std::f32::consts::TAU;
 
@@ -9,9 +10,11 @@ use rand::{RngExt, SeedableRng};
 
 /// The largest random turn in one tick, in radians.
 const SWERVE: f32 = 0.1;
-/// The largest turn back toward home in one tick, in radians.
+/// The largest turn in one tick, in radians, by which a walker who has strayed out of range steers back toward the
+/// centre of their area.
 const TURN: f32 = 0.25;
-/// How often a walker checks for being stuck. One who is tries another direction until the next check.
+/// How many steps pass between a walker's checks for being stuck. A stuck walker tries another direction until the next
+/// check.
 const STUCK_STEPS: u32 = 10;
 
 /// The state of a random walk that stays within `range` of `home`.

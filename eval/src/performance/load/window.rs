@@ -1,4 +1,4 @@
-//! Benchmarks the real window on a virtual screen, with trainers and their dogs in front of it.
+//! Benchmarks the graphical client on a virtual X screen, with scripted trainers and their dogs in view of its camera.
 
 use std::path::Path;
 use std::process::Command;
@@ -16,12 +16,13 @@ const OPENING: Duration = Duration::from_secs(120);
 const HIDING: Duration = Duration::from_secs(2);
 /// How long the hidden window's CPU use is measured.
 const HIDDEN: Duration = Duration::from_secs(5);
-/// An xdotool script that drags the camera there and back. Once aimed by hand, the camera no longer circles the
-/// window's own dog, away from the trainers.
+/// An xdotool script that drags the camera a little and back, to keep it still during the benchmark. Otherwise the
+/// camera would circle the player's own dog, and turn away from the trainers.
 const STILL_CAMERA: &str = "mousemove 700 200 sleep 0.2 mousedown 1 sleep 0.2 mousemove 712 200 sleep 0.2 \
                             mousemove 700 200 sleep 0.2 mouseup 1";
 
-/// Parses the window's log. Returns the frame rate, the sharpness and the number of dogs in view for each second.
+/// Parses the graphical client's log. Returns, for each second, the frame rate, the sharpness (the scale of the
+/// resolution drawn) and the number of dogs in view.
 fn logged(log: &Path) -> Vec<[f64; 3]> {
     let field = |line: &str, name: &str| line.split_once(name)?.1.split_whitespace().next()?.parse().ok();
     let line =
