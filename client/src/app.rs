@@ -23,7 +23,7 @@ pub struct App<'a> {
     visibility: Visibility,
     size: Size,
     gamepad: Gamepad,
-    /// Stops the window's own world.
+    /// The callback that stops the server embedded in this program. It is run when the window closes.
     at_exit: &'a dyn Fn(),
 }
 

@@ -10,7 +10,8 @@ use eframe::egui::{self, ViewportBuilder, ViewportCommand};
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
 use eframe::wgpu;
 
-/// The widest texture that is asked for, which is enough for a window on the largest screen.
+/// The largest texture side, in texels, that the graphics device is asked to support. It is enough for a window on the
+/// largest screen.
 const MAX_TEXELS: u32 = 8192;
 
 /// Why a window has closed.
@@ -53,7 +54,8 @@ impl<A: eframe::App> eframe::App for Watched<A> {
     }
 }
 
-/// Returns window options that ask only for what the scene needs. eframe's own limits would turn away small cards.
+/// Returns window options that ask the graphics device only for the limits that the 3D scene needs. eframe's default
+/// limits would rule out weak graphics cards.
 fn options(viewport: ViewportBuilder) -> eframe::NativeOptions {
     let device_descriptor = Arc::new(|adapter: &wgpu::Adapter| {
         let max_texture_dimension_2d = adapter.limits().max_texture_dimension_2d.min(MAX_TEXELS);

@@ -35,12 +35,13 @@ pub fn parse_typed_path(typed: &str) -> PathBuf {
     }
 }
 
-/// The folder that a path names or lies in.
+/// Returns `path` itself if it is a folder, and otherwise its parent folder.
 pub(crate) fn folder_of(path: &Path) -> &Path {
     if path.is_dir() { path } else { path.parent().unwrap_or(path) }
 }
 
-/// Lists a folder's files with this extension, and then its subfolders, each with the name to show.
+/// Lists the entries for a file picker, each with the name to show: the parent folder, the files in `folder` with this
+/// extension, and then its subfolders.
 pub(crate) fn choices(folder: &Path, extension: &str) -> Vec<(String, PathBuf)> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_READ);
     let choices = entries.filter_map(|entry| {

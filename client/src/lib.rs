@@ -1,5 +1,5 @@
-//! The parts of the window that can be shown with no world behind them, as the gallery and the tests do.
-//! They are the program's insides, and may change in any version.
+//! The parts of the window that can be shown without a running world, as the gallery and the tests show them. They are
+//! internal to the program, and may change in any version.
 #![doc(hidden)]
 
 pub mod agent;

@@ -1,7 +1,9 @@
-//! Saving at a Windows logoff or shutdown. Windows tells only windows of those, and winit does not pass it on.
+//! Saves the world at a Windows logoff or shutdown. Windows announces those only by a message to each window, which
+//! winit does not pass on.
 
 /// Arranges for `save` to run when the Windows session ends, after which Windows ends the program. Call it after the
-/// window has opened, or this would choose the screen's scaling in place of winit.
+/// main window has opened, or the hidden window that it creates would set the program's screen scaling before winit
+/// can.
 #[cfg(windows)]
 pub fn watch(save: impl Fn() + Send + 'static) {
     use winsafe::co;
@@ -22,6 +24,7 @@ pub fn watch(save: impl Fn() + Send + 'static) {
     });
 }
 
-/// Does nothing. On other systems a logoff sends a signal, or closes the window.
+/// Does nothing, since only Windows needs to watch for a logoff. On other systems a logoff sends a signal, or closes
+/// the window.
 #[cfg(not(windows))]
 pub fn watch(_: impl Fn() + Send + 'static) {}

@@ -44,12 +44,13 @@ use settings::SettingsFile;
 use shell::EmbeddedServer;
 use sign_in::SignInFlow;
 
-/// How long a window gets to close after a signal. A hidden one may never be woken.
+/// How long the window is given to close after a stop signal, before the program exits regardless. A hidden window may
+/// never wake to close itself.
 const CLOSING_TIME: Duration = Duration::from_secs(5);
 /// The program gives up if its graphics device is lost twice within this time.
 const RELAPSE_TIME: Duration = Duration::from_secs(10);
 
-/// The window that is open, for a signal to close.
+/// A shared handle to the open window, if there is one, through which a stop signal closes it.
 type Window = Arc<Mutex<Option<egui::Context>>>;
 
 static LOG: LazyLock<Log> = LazyLock::new(Log::start);
@@ -95,8 +96,8 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
     shown.and(stopped.into_inner().transpose().map(drop).map_err(Into::into))
 }
 
-/// Shows the window until it is closed, and opens it anew if its graphics device is lost.
-/// Its world runs on meanwhile, and so do any guests.
+/// Shows the window until it is closed, and opens it anew if its graphics device is lost. The embedded server keeps
+/// running meanwhile, so guests stay connected.
 fn show_window(
     arguments: &Arguments,
     data: &Path,

@@ -5,7 +5,8 @@ use courtyard_link::{Command, CommandError};
 /// What a person submitted through a card: a command, or the reason that none could be made.
 pub type Submission = Result<Command, Refusal>;
 
-/// The window's own reasons for refusing. A `field` is the name of a form's field, as it is shown.
+/// Why the window refused to turn the person's input into a command, without asking the server. A `field` is the name
+/// of a form's field, as it is shown.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
     #[error("there is nothing to say with that key here")]

@@ -82,8 +82,9 @@ fn reorder_row(row: &mut Row, base: Level, pixels_per_point: f32) {
     }
 }
 
-/// Splits a row into pieces in visual order, each with whether it runs right to left. A right-to-left word, with the
-/// marks that its font has drawn with it, is one piece. Any other letter is a piece of its own.
+/// Splits a row of text into ranges of letters in visual order, each with whether to draw it mirrored, as a bracket in
+/// right-to-left text is. A right-to-left word, with the marks that its font has drawn with it, is one range. Any other
+/// letter is a range of its own.
 fn arrange(letters: &[char], base: Level) -> Vec<(Range<usize>, bool)> {
     let chunks = letters.chunk_by(|a, b| is_in_word(*a) && is_in_word(*b));
     let mut pieces = Vec::new();

@@ -15,7 +15,8 @@ use crate::small_file;
 pub struct Settings {
     /// The name of the account in this person's own world.
     pub name: Option<String>,
-    /// The name last used in somebody else's world. It is kept apart, so that a visit cannot lose them their own dog.
+    /// The name that the person last used in somebody else's world. It is stored apart from the name in their own
+    /// world, so that a visit under another name cannot lose them their own dog.
     pub guest_name: Option<String>,
     /// The id of the microphone, or `None` for the system's default.
     pub microphone: Option<String>,
@@ -29,7 +30,7 @@ pub struct Settings {
     pub window: [u16; 2],
     /// The size of everything in the window, in percent.
     pub zoom: u16,
-    /// The typed words on the number keys.
+    /// The typed cue words that the number keys repeat to the dog, in the order of the keys.
     pub words: Vec<String>,
     #[serde(skip_serializing_if = "Keymap::is_usual")]
     pub keys: Keymap,
@@ -78,7 +79,8 @@ impl SettingsFile {
         &self.settings
     }
 
-    /// Applies a change in memory, and to a fresh reading of the file, which another window may share.
+    /// Applies `change` to the settings in memory, and saves it. The file is read afresh and changed in turn, so that
+    /// what another window has saved there is kept.
     pub fn change(&mut self, change: impl Fn(&mut Settings)) {
         let before = self.settings.clone();
         change(&mut self.settings);
@@ -93,7 +95,8 @@ impl SettingsFile {
         }
     }
 
-    /// Changes one setting. It costs only a comparison while that stays the same, so each frame may call it.
+    /// Sets the setting that `setting` selects to `value`, and saves it. If the value is unchanged this costs only a
+    /// comparison, so it may be called in every frame.
     pub fn set<T: Clone + PartialEq>(&mut self, setting: impl Fn(&mut Settings) -> &mut T, value: &T) {
         if setting(&mut self.settings) != value {
             self.change(|settings| setting(settings).clone_from(value));

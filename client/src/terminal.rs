@@ -17,6 +17,7 @@ pub fn alert_if_missing(cause: &str) {
     }
 }
 
-/// Does nothing. On other systems a program always has a standard error.
+/// Does nothing, since only Windows needs a message box for a fatal error. On other systems a program always has a
+/// standard error.
 #[cfg(not(windows))]
 pub fn alert_if_missing(_: &str) {}

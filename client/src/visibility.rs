@@ -1,5 +1,5 @@
-//! Whether an X11 window is off the screen, as on another workspace. The windowing library tells only of one that is
-//! minimised or covered.
+//! Detects whether an X11 window is off the screen, as on another workspace. The windowing library reports only a
+//! window that is minimised or covered.
 
 #[cfg(target_os = "linux")]
 mod platform {

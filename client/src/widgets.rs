@@ -9,7 +9,7 @@ use eframe::egui::{
 
 use crate::theme::{self, AMBER, BRICK, FADED_INK, INK, LEAF, SMALL};
 
-/// The most rows of a server's list that are shown.
+/// The most items that a panel shows of any one list that the server has sent.
 const MAX_ROWS: usize = 400;
 const BAR_HEIGHT: f32 = 7.0;
 const NUMBER_WIDTH: f32 = 39.0;
@@ -44,7 +44,8 @@ pub(crate) fn tile<T>(ui: &mut Ui, fill: Color32, contents: impl FnOnce(&mut Ui)
     Frame::new().fill(fill).corner_radius(8).inner_margin(8).show(ui, inside).inner
 }
 
-/// Contents with small buttons at their top right. Returns the index of the one that was clicked.
+/// Draws `contents` with a row of small buttons at the top right. Returns the index of the button that was clicked, if
+/// any.
 pub(crate) fn with_buttons(ui: &mut Ui, buttons: &[&str], contents: impl FnOnce(&mut Ui)) -> Option<usize> {
     let row = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
         ui.spacing_mut().button_padding = vec2(6.0, 2.0);
@@ -95,7 +96,8 @@ pub(crate) fn paint_meter(ui: &Ui, rect: Rect, share: f32, number: &str, colour:
     bar
 }
 
-/// A named level from 0 to 1, on a row of its own. Returns where its bar is.
+/// Draws a row with a name, a bar for a `level` from 0 to 1, and that level as a percentage. Returns the bar's
+/// rectangle.
 pub(crate) fn gauge(ui: &mut Ui, name: &str, name_width: f32, level: f32, colour: Color32) -> Rect {
     let name = ui.painter().layout(clipped(name), SMALL, INK, name_width - 4.0);
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), name.size().y), Sense::hover());

@@ -8,10 +8,11 @@ use crate::Hearing;
 const FRAMES_PER_SECOND: u32 = 100;
 /// The magnitude from which a sample counts as full scale. It is below 127/128, the largest 8-bit sample.
 const FULL_SCALE: f32 = 0.99;
-/// The share of a phrase's samples at full scale above which it counts as clipped. One loud word in a long phrase
-/// reaches it, and the peak of a normalised recording does not.
+/// A phrase counts as clipped if more than this share of its samples are at full scale. One overloaded word in a long
+/// phrase exceeds the share, and the peak of a normalised recording does not.
 const CLIPPED_SHARE: f32 = 0.003;
-/// The number of frames before an onset is detected that count as part of the phrase.
+/// The number of 10 ms frames, up to the moment when a phrase's onset is detected, whose samples count toward whether
+/// the phrase is clipped.
 const LEAD_FRAMES: usize = 8;
 
 /// A count of samples, and of those among them that are at full scale.
@@ -34,14 +35,17 @@ impl SampleCounts {
 /// Detects clipping: it tallies the input for every 10 ms, and sums the tallies over each phrase.
 pub(crate) struct ClippingMeter {
     rate: u32,
-    /// Progress through the present frame. Each sample adds `FRAMES_PER_SECOND`, and the frame ends at `rate`.
+    /// How far the input is through the present 10 ms frame. Each sample adds `FRAMES_PER_SECOND`, and the frame ends
+    /// when this reaches the sample rate.
     phase: u32,
     filling: SampleCounts,
-    /// The tallies of frames that the endpoint detector has yet to see.
+    /// The counts of samples, and of full-scale samples, for each audio frame that the endpoint detector has yet to
+    /// see.
     waiting: VecDeque<SampleCounts>,
-    /// The tallies of the last few frames that it has seen.
+    /// The sample counts of the last few audio frames that the endpoint detector has seen. A new phrase's total starts
+    /// from their sum.
     lead: VecDeque<SampleCounts>,
-    /// The sum since the latest phrase began.
+    /// The counts of samples, and of full-scale samples, since the latest phrase began.
     phrase: SampleCounts,
 }
 
@@ -61,7 +65,8 @@ impl ClippingMeter {
         *self = Self::new(self.rate);
     }
 
-    /// Tallies the next samples, which are at the input's own rate.
+    /// Counts the next samples, and those among them at full scale, into 10 ms frames. The samples are at the input's
+    /// own rate.
     pub fn push(&mut self, samples: &[f32]) {
         for sample in samples {
             self.filling.samples += 1;
@@ -76,8 +81,8 @@ impl ClippingMeter {
         }
     }
 
-    /// Advances by one frame, for which the endpoint detector has added `heard[first_new..]`. If that ends a clipped
-    /// phrase, it inserts [`Hearing::Clipped`] before the end.
+    /// Moves the meter on by one audio frame. `heard[first_new..]` holds the events that the endpoint detector produced
+    /// for that frame. If they end a clipped phrase, [`Hearing::Clipped`] is inserted before the end.
     pub fn follow_frame(&mut self, heard: &mut Vec<Hearing>, first_new: usize) {
         let frame = self.waiting.pop_front().unwrap_or_default();
         self.phrase = self.phrase.plus(frame);

@@ -1,8 +1,8 @@
 //! Echo suppression: removes the game's own sounds when they come back from the speakers.
 //!
-//! Frames are held while an echo could arrive. Then the played sound is slid along them, and if its rise and fall are
-//! there, it is subtracted band by band. Comparing each band with its own mean makes the test blind to how the speakers
-//! and the room colour the sound.
+//! The microphone's frames are held back while an echo could arrive. Then the played sound is slid along them, and if
+//! its rise and fall are found, it is subtracted band by band. Comparing each band with its own mean makes the test
+//! blind to how the speakers and the room colour the sound.
 
 use std::collections::VecDeque;
 
@@ -10,27 +10,32 @@ use crate::spectrum::{BANDS, Frame, SILENCE, decibels};
 
 /// The longest delay from playing a sound to hearing it, in frames. Wireless speakers need most of it.
 const LONGEST_DELAY: usize = 35;
-/// The most frames of one played sound that are removed.
+/// The greatest length of a played sound, in 10 ms frames, whose echo is removed. Any more of the sound is ignored.
 const LONGEST_SOUND: usize = 100;
 /// The most played sounds whose echoes are awaited at once.
 const MAX_SOUNDS: usize = 8;
 pub(crate) const MAX_HELD_FRAMES: usize = LONGEST_SOUND + LONGEST_DELAY;
 
-/// The correlation that shows an echo, if the last sound had one.
+/// The least correlation between a played sound and the microphone's input that counts as an echo, when the previous
+/// sound did echo, which suggests loudspeakers.
 const CORRELATION_ON_SPEAKERS: f32 = 0.6;
-/// The correlation that shows an echo, if the last sound had none.
+/// The least correlation between a played sound and the microphone's input that counts as an echo, when the previous
+/// sound did not echo, which suggests headphones. An echo at a new delay must also reach it.
 const CORRELATION_ON_HEADPHONES: f32 = 0.75;
-/// How many frames an echo's delay may differ from the last one's, as a sound waits for the device's next buffer.
+/// How many 10 ms frames an echo's delay may differ from the previous echo's. The delay varies because a sound waits
+/// for the output device's next buffer.
 const JITTER: usize = 4;
-/// The number of silent frames that begin a played sound. An immediate echo has no time to show them, so they are
-/// padded in.
+/// The number of silent frames at the start of each analysed game sound. As many frames of background noise are put
+/// before the microphone's frames, so that an echo with no delay can still be lined up with the sound.
 const LEAD: usize = 3;
 /// The share of an echo's power that is left after each frame, in a room that reverberates for about two thirds of a
 /// second.
 const REVERB_DECAY: f32 = 0.82;
-/// The decay per frame of each kind of room in which an echo is looked for.
+/// The reverberation of each simulated room that is tried when matching an echo, as the share of power left after each
+/// 10 ms frame.
 const ROOM_DECAYS: [f32; 3] = [0.0, 0.5, 0.75];
-/// The over-subtraction factor. The estimate of an echo is rough, so this many times as much is removed.
+/// The multiple of an echo's estimated power that is subtracted from the microphone's frames. It is well above 1
+/// because the estimate is rough.
 const OVER_SUBTRACTION: f32 = 5.0;
 
 /// A sound that the game has played, whose echo is awaited.
@@ -51,9 +56,11 @@ struct EchoPath {
 #[derive(Default)]
 pub(crate) struct EchoFilter {
     awaited: Vec<PlayedSound>,
-    /// The frames that are held back, each with the echo found in it.
+    /// The microphone's frames that are held back while an echo could arrive, each paired with the band powers of the
+    /// echo found in it.
     held: VecDeque<(Frame, Frame)>,
-    /// The echo in the last frame released, which reverberates into the next.
+    /// The band powers of the echo in the last frame released. They decay into the next frame, as a room's
+    /// reverberation does.
     ringing: Frame,
     noise: Frame,
     path: Option<EchoPath>,
@@ -104,7 +111,8 @@ impl EchoFilter {
         }))
     }
 
-    /// Looks for a played sound's echo in the held frames, and records it against them.
+    /// Looks for a played sound's echo in the microphone frames that are held back, and stores its estimated power with
+    /// each frame, to be subtracted on release.
     fn mark_echo(&mut self, played: &PlayedSound) {
         let since = self.held.range(played.start..).map(|(frame, _)| *frame);
         let heard: Vec<Frame> = [self.noise; LEAD].into_iter().chain(since).collect();
@@ -168,7 +176,8 @@ fn with_reverb(frames: &[Frame], share: f32) -> Vec<Frame> {
     frames.iter().map(ring).collect()
 }
 
-/// The correlation of two sounds' rise and fall, with each band weighed by how loud it was heard.
+/// Returns the correlation, from -1 to 1, between the rise and fall of a played sound and of what the microphone heard.
+/// Each mel band is weighted by how loud it was heard.
 fn correlation(played: &[Frame], heard: &[Frame]) -> f32 {
     let contour = |frames: &[Frame], band: usize| {
         let peak = frames.iter().map(|frame| frame[band]).fold(SILENCE, f32::max);
@@ -192,7 +201,8 @@ fn correlation(played: &[Frame], heard: &[Frame]) -> f32 {
     both / (played_alone.sqrt() * heard_alone.sqrt())
 }
 
-/// For each band, the power heard over the power played.
+/// Returns the echo's gain in each mel band: the total power that the microphone heard, divided by the total power that
+/// was played.
 fn gains(played: &[Frame], heard: &[Frame]) -> Frame {
     let total = |frames: &[Frame], band: usize| frames.iter().map(|frame| frame[band]).sum::<f32>();
     std::array::from_fn(|band| total(heard, band) / total(played, band))

@@ -12,25 +12,26 @@ use crate::pitch::PitchTracker;
 use crate::spectrum::{Frame, SILENCE, cepstrum, decibels, level};
 use crate::talk::BackgroundTalk;
 
-/// The number of frames sent from before the onset, because noise or talk hides a soft first consonant from the
-/// detector.
+/// The number of 10 ms frames from before a detected onset that are included in the phrase, because noise or talk hides
+/// a soft first consonant from the detector.
 const LEAD_FRAMES: usize = 28;
-/// How far a sound must stand out from the background to start a phrase.
+/// How far a sound must rise above the background noise to start a phrase, in dB.
 pub(crate) const ONSET_DB: f32 = 4.0;
 /// How many of the last eight frames must be loud to start a phrase.
 const ONSET_FRAMES: usize = 5;
 /// The number of frames after which a sound that is still steady is taken for a new background, such as a fan.
 const STEADY_FRAMES: usize = 240;
-/// How far below a phrase's peak the onset threshold starts just after it. Quieter sound is breath or reverberation.
+/// How far below the last phrase's peak, in dB, a sound may be and still start a new phrase straight after it. Quieter
+/// sound is breath or reverberation.
 const HANGOVER_DB: f32 = 22.0;
-/// How far that threshold falls at each frame.
+/// How fast the onset threshold, which is raised after each phrase, falls again, in dB for each 10 ms frame.
 const HANGOVER_FALL_DB: f32 = 0.1;
 
 /// The endpoint detector: turns a stream of frames into the beginnings and ends of phrases.
 #[derive(Default)]
 pub(crate) struct EndpointDetector {
     floor: NoiseFloor,
-    /// The latest frames, while no phrase is under way.
+    /// The latest audio frames heard while no phrase is under way. They become the start of the next phrase.
     lead: VecDeque<Frame>,
     /// A bit for each of the last eight frames, set if it was loud enough to start a phrase.
     loud_lately: u8,
@@ -60,7 +61,8 @@ impl EndpointDetector {
         abandoned
     }
 
-    /// Takes the next frame, which is `frames_late` behind the microphone.
+    /// Processes the next audio frame, and adds any beginning, continuation or end of a phrase to `heard`.
+    /// `frames_late` is how many frames this one lags behind the microphone.
     pub fn push(&mut self, frame: Frame, frames_late: usize, pitch: &PitchTracker, heard: &mut Vec<Hearing>) {
         self.phrase = match self.phrase.take() {
             None => self.await_onset(frame, frames_late, heard),

@@ -10,22 +10,24 @@ use crate::spectrum::{BANDS, Frame, SILENCE, decibels};
 const MEMORY_FRAMES: usize = 300;
 const FRAMES_BEFORE_TRUST: usize = 12;
 const FRAMES_BETWEEN_ESTIMATES: usize = 10;
-/// The number of frames in a row, each `HUSH_DB` below the median, that show that the noise has stopped.
+/// The number of audio frames in a row, each `HUSH_DB` below the background's median level, after which the background
+/// noise counts as having stopped.
 const HUSH_FRAMES: usize = 40;
-/// The number of hushed frames that show that background talk has stopped. It is larger, since talk has pauses of its
-/// own.
+/// The number of unusually quiet audio frames in a row after which background talk counts as having stopped. It is
+/// larger than `HUSH_FRAMES`, which is for steady noise, since talk has pauses of its own.
 const TALK_HUSH_FRAMES: usize = 70;
 const HUSH_DB: f32 = 10.0;
-/// The range between peaks and dips below which a background of talk or music counts as having calmed.
+/// The range, in dB, between the background's peaks and dips, below which it is no longer treated as talk or music.
 const LIVELY_DB: f32 = 10.0;
-/// How far the remembered peak level of background talk falls at each estimate.
+/// How far the remembered peak level of background talk falls, in dB, each time that the noise floor is estimated.
 const PEAKS_FALL_DB: f32 = 0.3;
 
-/// The ranges of bands that are tracked: the whole spectrum, and the regions of the first two formants. A voice can
-/// stand out in one of them when hiss or rumble hides it in the others.
+/// The ranges of mel bands that each have a noise floor of their own: the whole spectrum, and the regions of the first
+/// two formants. A voice can stand out in one range when hiss or rumble hides it in the others.
 const REGIONS: [Range<usize>; 3] = [0..BANDS, 2..11, 10..20];
 
-/// The lowest noise floor assumed in any region, so that digital silence leaves a sane threshold.
+/// The lowest noise floor that is assumed in any range of bands, in dB, so that digital silence leaves a sane threshold
+/// for speech.
 const QUIETEST_DB: f32 = -76.0;
 
 type Levels = [f32; REGIONS.len()];
@@ -38,10 +40,10 @@ fn region_levels(frame: &Frame) -> Levels {
 pub(crate) struct NoiseFloor {
     recent: VecDeque<(Levels, Frame)>,
     frames_since_estimate: usize,
-    /// The level that each region of the background seldom passes, in dB.
+    /// For each range of bands in `REGIONS`, the level in dB that the background noise seldom exceeds.
     ceiling: Levels,
-    /// The level of the background's peaks, which would pass for words. It is set only while the background is talk or
-    /// music.
+    /// The level of the background's peaks in dB, while the background is talk or music, and otherwise `None`. A sound
+    /// must exceed it, or the peaks themselves would pass for words.
     peaks: Option<f32>,
     /// The mean spectrum of the background, leaving out bangs.
     pub spectrum: Frame,
@@ -76,8 +78,8 @@ impl NoiseFloor {
         }
     }
 
-    /// Restarts the estimate from these frames, because the background has changed. `is_lively` means that it is talk
-    /// or music.
+    /// Restarts the estimate of the noise floor from `frames`, because the background has changed. `is_lively` means
+    /// that the new background is talk or music.
     pub fn start_again(&mut self, frames: impl Iterator<Item = Frame>, is_lively: bool) {
         self.recent.clear();
         for frame in frames {

@@ -1,5 +1,5 @@
-//! Samples in, words out. A microphone and a file take the same path: resample to 16 kHz, measure
-//! 26 mel bands every 10 ms, remove the game's own sounds, and find where phrases begin and end.
+//! Finds spoken words in a stream of sound samples. A microphone and a file take the same path: resample to 16 kHz,
+//! measure 26 mel bands every 10 ms, remove the game's own sounds, and find where phrases begin and end.
 //!
 //! ```
 //! use courtyard_ear::{Ear, Hearing};
@@ -49,21 +49,22 @@ pub fn band_powers(samples: &[f32]) -> Vec<[f32; Cepstrum::BANDS]> {
     Analyser::new().push(samples)
 }
 
-/// An event in the hearing of a word, or of a phrase of up to 6 s.
+/// An event that the ear reports as it hears a word, or a phrase of up to 6 s: its beginning, its sound, its pitch or
+/// its end.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Hearing {
-    /// A sound has begun.
+    /// A sound that may be a word has begun.
     Begins {
         /// The background noise that the sound is heard over.
         noise: Cepstrum,
         /// How long before the latest sample the sound began.
         seconds_ago: f32,
     },
-    /// More of the sound, with a cepstrum for every 10 ms.
+    /// The next part of the word that is being heard, as one cepstrum for every 10 ms.
     Continues(Vec<Cepstrum>),
-    /// The pitch in hertz at every second cepstrum since the sound began, or 0 where there is none. It tells the tones of
-    /// a tonal language apart, and comes just before [`Hearing::Pitch`].
+    /// The word's pitch contour: the pitch in hertz for every 20 ms (every second cepstrum) since the sound began, or 0
+    /// where there is none. It tells the tones of a tonal language apart, and comes just before [`Hearing::Pitch`].
     Intonation(Vec<u16>),
     /// The median pitch of the word, sent just before it ends. A whisper or a whistle has none.
     Pitch {
@@ -73,14 +74,16 @@ pub enum Hearing {
     /// The word was so loud that a noticeable share of its samples were at full scale. It comes just before
     /// [`Hearing::Ends`].
     Clipped,
-    /// The sound was a word, and is over.
+    /// The sound that began with [`Hearing::Begins`] was a word, and is over.
     Ends,
-    /// The sound was a bang or long talk, or the ear was reset.
+    /// The sound that began with [`Hearing::Begins`] is to be discarded: it was a bang, steady noise or long talk, or
+    /// the ear was reset.
     Abandoned,
 }
 
 impl Hearing {
-    /// Converts this event to the intent that reports it to a server. `seen` is the tick on screen.
+    /// Converts this event to the intent that reports it to a server. `seen` is the world tick that the person's screen
+    /// now shows, from which a word's beginning is dated.
     #[doc(hidden)]
     pub fn into_intent(self, seen: u64) -> Intent {
         match self {
@@ -124,7 +127,8 @@ impl Ear {
         })
     }
 
-    /// Listens to the next samples, from -1 to 1. How a stream is cut into calls changes no word.
+    /// Listens to the next samples, from -1 to 1, and returns the events that they bring. The same words are heard
+    /// however the stream is split among calls.
     pub fn hear(&mut self, samples: &[f32]) -> Vec<Hearing> {
         let mut heard = Vec::new();
         self.clipping.push(samples);
@@ -142,7 +146,8 @@ impl Ear {
         heard
     }
 
-    /// Warns that the speakers are about to play `sound` at `volume`, so that its echo is no word.
+    /// Tells the ear that the speakers are about to play `sound` at `volume`, so that its echo is removed and not taken
+    /// for a word.
     pub fn expect_echo(&mut self, sound: &Recording, volume: f32) {
         let samples: Vec<f32> = sound.samples().iter().map(|sample| sample * volume).collect();
         self.echo.expect(Analyser::new().frames_with_margins(&samples));
@@ -154,7 +159,8 @@ impl Ear {
         self.endpoints.set_listening(listening);
     }
 
-    /// Forgets every sample. Returns [`Hearing::Abandoned`] if a word was under way.
+    /// Forgets all the sound heard so far, including the background noise. Returns [`Hearing::Abandoned`] if a word was
+    /// under way.
     pub fn reset(&mut self) -> Option<Hearing> {
         self.resampler.reset();
         self.analyser = Analyser::new();

@@ -10,24 +10,26 @@ use crate::spectrum::{Frame, level};
 /// The number of quiet frames that end a phrase. The closure of a stop consonant is shorter, and so are most gaps
 /// between words.
 pub(crate) const GAP_FRAMES: usize = 30;
-/// How far a sound must stand out from the background to keep a phrase going, at the least.
+/// The least that a sound must rise above the background noise to keep a phrase going, in dB.
 const SUSTAIN_DB: f32 = 2.0;
-/// How far below a phrase's peak a sound counts as a pause, however quiet the room.
+/// Sound that is this many dB or more below a phrase's peak counts as a pause, however quiet the room.
 const RANGE_DB: f32 = 30.0;
-/// How far below a phrase's peak a decaying sound counts as reverberation, and so as a pause. It must also have fallen
-/// by `RINGING_FALL_DB` within `RINGING_FRAMES`.
+/// Sound that is more than this many dB below a phrase's peak counts as reverberation, and so as a pause, if it has
+/// also fallen by `RINGING_FALL_DB` within the last `RINGING_FRAMES` frames.
 const RINGING_BELOW_DB: f32 = 17.0;
 const RINGING_FALL_DB: f32 = 2.5;
 const RINGING_FRAMES: usize = 8;
 
-/// How near to a phrase's peak a sound must come to be the foreground voice.
+/// Sound within this many dB of a phrase's peak counts as the foreground voice, which is the loudest speaker's.
 const FOREGROUND_DB: f32 = 8.0;
-/// The number of frames without the foreground voice after which it has stopped, though quieter sound goes on.
+/// The number of 10 ms frames without a phrase's loudest voice after which that voice counts as having stopped, though
+/// quieter sound goes on.
 const FOREGROUND_GAP_FRAMES: usize = 70;
-/// The depth of the dip at which the phrase then ends, so as not to cut a soft word of the trainer's own in two.
+/// How far below its peak, in dB, a phrase's level must dip for it to end soon after its loudest voice has stopped.
+/// Waiting for a dip avoids cutting a soft word of the trainer's own in two.
 const DIP_DB: f32 = 20.0;
-/// The number of frames of quieter sound before the foreground voice that show background talk. The usual gap then ends
-/// the phrase.
+/// If a phrase has this many 10 ms frames of quieter sound before its loudest voice comes in, that sound is taken for
+/// background talk. The phrase may then end only `GAP_FRAMES` after the loudest voice stops.
 const TALK_FRAMES: usize = 120;
 
 /// The fewest frames within `BODY_RANGE_DB` of its peak that a word has. A sound with fewer is a bang.
@@ -43,9 +45,9 @@ pub(crate) struct Phrase {
     peak: f32,
     /// The most that the phrase has stood out from the background, in dB.
     prominence: f32,
-    /// The present run of consecutive frames that sound like a voice.
+    /// The number of audio frames in a row, up to the latest, that sound like a voice.
     voice_frames: usize,
-    /// The number of frames since such a run was last long enough to count.
+    /// The length of the present pause: the number of audio frames since three in a row last sounded like a voice.
     quiet_frames: usize,
 }
 
@@ -105,7 +107,8 @@ impl Phrase {
         self.quiet_frames >= GAP_FRAMES || (since >= gap && is_in_dip && !self.is_bang())
     }
 
-    /// Whether a louder voice has come in near the end of the phrase.
+    /// Returns whether the phrase's loudest voice first came in within its last `TALK_FRAMES` frames, as when the
+    /// trainer speaks over long background talk.
     pub fn rose_lately(&self) -> bool {
         self.frames_round_foreground().0 + TALK_FRAMES > self.frames.len()
     }

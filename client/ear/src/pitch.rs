@@ -1,6 +1,6 @@
-//! The pitch of a phrase, by the difference function of YIN (de Cheveigné and Kawahara, 2002).
+//! Measures the pitch of a spoken phrase, by the difference function of YIN (de Cheveigné and Kawahara, 2002).
 //!
-//! Samples are only kept until a phrase ends. Then its loud frames are measured.
+//! While a phrase is under way, its samples are only stored. Its loud frames are measured once it has ended.
 
 use std::collections::VecDeque;
 
@@ -12,7 +12,8 @@ use crate::{Hearing, RATE};
 
 const SHORTEST_PERIOD: usize = RATE as usize / 620;
 const LONGEST_PERIOD: usize = RATE as usize / 66;
-/// The number of samples that are compared with those one period later.
+/// The length of the analysis window, in samples. A candidate period is scored by comparing this many samples with the
+/// samples one period later.
 const WINDOW: usize = 320;
 /// The length of the moving average that weakens hiss and the upper formants, in samples.
 const SMOOTHING: usize = 4;
@@ -20,24 +21,25 @@ const SPAN: usize = WINDOW + LONGEST_PERIOD + SMOOTHING;
 const KEPT_SAMPLES: usize = (WORD_CEPSTRA + MAX_HELD_FRAMES) * HOP + SPAN;
 const LANES: usize = 8;
 
-/// How near to the loudest frame a frame must be for its pitch to be measured.
+/// How far below a phrase's loudest frame, in dB, a frame may be and still have its pitch measured.
 const MEASURED_RANGE_DB: f32 = 24.0;
-/// How near to the loudest frame a frame must be to count toward the phrase's median pitch.
+/// How far below a phrase's loudest frame, in dB, a frame may be and still count toward the phrase's median pitch.
 const LOUD_RANGE_DB: f32 = 15.0;
-/// The number of bands below about 3 kHz. What is loud above them is hiss.
+/// The number of mel bands below about 3 kHz. Only these count toward a frame's loudness when pitch is measured, since
+/// loud sound above them is hiss.
 const VOICED_BANDS: usize = 18;
 /// The share of a phrase's loud frames that must be voiced for it to have a pitch.
 const MIN_VOICED_SHARE: f32 = 0.3;
 /// The greatest aperiodicity, by YIN's normalised difference, at which a frame counts as voiced.
 const MAX_APERIODICITY: f32 = 0.35;
-/// The margin within which a shorter period beats the best one. Twice the period repeats about as well as the period,
-/// and would be an octave error.
+/// How much more aperiodic than the best candidate a shorter pitch period may be, and still be chosen. Twice the true
+/// period repeats about as well as the period itself, and choosing it would be an octave error.
 const OCTAVE_ALLOWANCE: f32 = 0.06;
-/// The period below which a pitch must meet a stricter limit on aperiodicity. The ringing first formant of a low,
-/// creaky voice passes for a high voice, but repeats less well.
+/// The pitch period, in samples, below which a frame must meet a stricter limit on aperiodicity to count as voiced. The
+/// ringing first formant of a low, creaky voice passes for a high voice, but repeats less well.
 const FORMANT_PERIOD: f32 = RATE as f32 / 350.0;
 const MAX_APERIODICITY_WHEN_HIGH: f32 = 0.15;
-/// The lowest band in which a whistle can lie.
+/// The index of the lowest mel band in which a pure tone is taken for a whistle.
 const LOWEST_WHISTLE_BAND: usize = 7;
 /// The share of a frame's power that two neighbouring bands must hold for it to be a whistle.
 const WHISTLE_PURITY: f32 = 0.75;
@@ -48,7 +50,8 @@ pub(crate) struct PitchTracker {
     samples: VecDeque<f32>,
     /// The total number of samples received.
     samples_heard: u64,
-    /// The total number of frames that have reached the endpoint detector.
+    /// The total number of audio frames that have reached the endpoint detector. It locates a phrase's frames among the
+    /// stored samples.
     frames_heard: u64,
 }
 
@@ -91,7 +94,8 @@ impl PitchTracker {
         Some([Hearing::Intonation(intonation), Hearing::Pitch { hertz }])
     }
 
-    /// The smoothed samples from the start of an earlier frame.
+    /// Returns enough smoothed samples for one pitch estimate, from the start of the audio frame `frames_ago` frames
+    /// back. Returns `None` if they are not all stored.
     fn span(&self, frames_ago: usize) -> Option<Vec<f32>> {
         let start = self.frames_heard.checked_sub(frames_ago as u64)? * HOP as u64;
         let samples_ago = usize::try_from(self.samples_heard.checked_sub(start)?).ok().filter(|&ago| ago >= SPAN)?;

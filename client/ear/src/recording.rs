@@ -37,7 +37,8 @@ pub enum SoundError {
 pub struct Recording(Vec<f32>);
 
 impl Recording {
-    /// Reads a WAV, AIFF, FLAC, Ogg Vorbis, MP3 or M4A (AAC or ALAC) file of up to 30 minutes, and mixes its channels.
+    /// Reads a WAV, AIFF, FLAC, Ogg Vorbis, MP3 or M4A (AAC or ALAC) file, and mixes its channels to mono. The file may
+    /// hold up to 400 MB and 30 minutes, or fewer minutes at a rate above 48 kHz.
     ///
     /// # Errors
     ///
@@ -67,7 +68,7 @@ impl Recording {
         Self::new(&samples, rate).map_err(|error| fail(error.to_string()))
     }
 
-    /// Takes mono samples at any rate.
+    /// Makes a recording from mono samples at `rate` hertz, by resampling them to [`RATE`].
     ///
     /// # Errors
     ///
@@ -81,7 +82,7 @@ impl Recording {
         &self.0
     }
 
-    /// The samples at another rate.
+    /// Returns the recording's samples, resampled to `rate` hertz.
     ///
     /// # Errors
     ///

@@ -81,7 +81,8 @@ impl Analyser {
         frames
     }
 
-    /// The frames of a whole sound, with a little silence on each side to show its edges.
+    /// Returns the mel band powers, every 10 ms, of a whole sound. A little silence is added on each side, so that the
+    /// sound's start and end show.
     pub fn frames_with_margins(mut self, samples: &[f32]) -> Vec<Frame> {
         let margin = [0.0; WINDOW + 2 * HOP];
         self.push(&[&margin, samples, &margin].concat())

@@ -4,18 +4,21 @@ use std::collections::VecDeque;
 
 use crate::spectrum::Frame;
 
-/// The number of frames after which phrases that keep following each other are taken for the background.
+/// The number of 10 ms frames for which phrases may follow each other without a real pause, before they are taken for
+/// background talk.
 const ENDLESS_FRAMES: usize = 660;
-/// The number of frames between two phrases that makes a real pause, after which the count begins again.
+/// The number of 10 ms frames without a phrase that makes a real pause. Such a pause restarts the timing of how long
+/// talk has gone on.
 const PAUSE_FRAMES: usize = 50;
-/// The number of latest frames that are kept, from which the new background is learned.
+/// The number of recent audio frames that are kept, so that the noise floor can be learned afresh from them if they
+/// prove to be background talk.
 const KEPT_FRAMES: usize = 300;
 
 /// A detector of talk that goes on without a real pause.
 #[derive(Default)]
 pub(crate) struct BackgroundTalk {
     latest: VecDeque<Frame>,
-    /// The number of frames since the last real pause.
+    /// How long the talk has gone on without a real pause, in audio frames.
     frames: usize,
     /// The number of frames since the last phrase.
     idle_frames: usize,
@@ -36,7 +39,8 @@ impl BackgroundTalk {
         self.latest.push_back(frame);
     }
 
-    /// Returns the latest frames if the talk has gone on for too long, and begins the count again.
+    /// If talk has gone on for so long that it must be background, returns its latest audio frames and resets the
+    /// detector. Otherwise returns `None`.
     pub fn take_if_endless(&mut self) -> Option<VecDeque<Frame>> {
         if self.frames < ENDLESS_FRAMES {
             return None;

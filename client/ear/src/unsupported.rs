@@ -9,7 +9,7 @@ use symphonia::core::errors::Error as DecodeError;
 /// How many bytes at the start of a file are searched for the name of its codec.
 const HEADER_BYTES: usize = 8192;
 
-/// A format that cannot be read.
+/// An audio file format that no decoder in this crate can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum UnsupportedFormat {
     Opus,
@@ -50,7 +50,7 @@ impl UnsupportedFormat {
         })
     }
 
-    /// The format that made the decoder give up, if that is why it did.
+    /// Returns the unsupported format that a decoding error points to, or `None` if the error has another cause.
     pub fn from_error(error: &DecodeError) -> Option<Self> {
         match error {
             DecodeError::Unsupported(detail) if detail.starts_with("aac:") => Some(Self::ComplexAac),

@@ -8,13 +8,15 @@ use super::{
     ANSWER_SECONDS, FOLLOW_LABEL, Step, TRICK, events_of_kind, is_answered, is_during_sit, is_rewarded, performed_sits,
 };
 
-/// The longest that the dog takes to decide what a click was for.
+/// The longest time, in seconds, that the dog takes to decide which trick a click rewarded.
 const CREDIT_SECONDS: f64 = 4.2;
-/// How long after a sit a click is still assumed to be meant for it, though it may be too late to count.
+/// How many seconds after a sit the coach still assumes that a click was meant for that sit, though the click may be
+/// too late for the dog to credit it.
 const MEANT_SECONDS: f64 = 3.0;
-/// How long the coach waits after a click for a late word to be heard.
+/// How many seconds the coach waits after a click before it remarks that no word went with the sit. A word said after
+/// the click takes a while to be heard.
 const SLOWEST_WORD: f64 = 2.2;
-/// The least lateness of a click that is worth a remark, in seconds.
+/// The least time, in seconds, by which a click must follow the end of a sit for the coach to remark that it was late.
 const MIN_LATE: f64 = 0.15;
 
 pub(super) const NO_WORD: &str = "It heard no word with that sit. Give it as the sit starts, and then click.";
@@ -96,7 +98,7 @@ fn any_within(mind: &Mind, kind: HappeningKind, from: f64, to: f64) -> bool {
     events_of_kind(mind, kind).any(|happening| (from..=to).contains(&happening.began))
 }
 
-/// Returns the verdict if `deadline` has passed, and otherwise puts it off.
+/// Returns `verdict` if the dog's clock has reached `deadline`, and otherwise `Verdict::NotYet`.
 fn after(deadline: f64, mind: &Mind, verdict: Verdict) -> Verdict {
     if mind.time < deadline { Verdict::NotYet } else { verdict }
 }

@@ -1,5 +1,5 @@
-//! The guided first lesson, and the hints that follow it. It only watches: each step ends when the dog's own mind
-//! shows that it has been learned. It is part of the window, and may change in any version.
+//! The guided first lesson, and the hints that follow it. The guide only watches: each step of the lesson ends when the
+//! dog's own mind shows that it has been learned. This crate is internal to the window, and may change in any version.
 #![doc(hidden)]
 
 mod coach;
@@ -13,19 +13,22 @@ use coach::Coach;
 pub use coach::Remark;
 
 const TRICK: &str = "sit";
-/// The timeline's label for following a lure.
+/// The trick name under which the dog's timeline lists following a lure.
 const FOLLOW_LABEL: &str = "follow";
-/// The value of an unasked sit at which it counts as captured. The dog then sits in about three offers of four.
+/// The value that the dog must put on sitting without a cue for the lesson's capture step to be complete. The dog then
+/// chooses a sit for about three in four of the tricks that it offers.
 const CAPTURED_VALUE: f32 = 0.4;
-/// The value of an unasked sit below which the dog has given up offering it.
+/// If the value that the dog puts on sitting without a cue falls below this, it has given up offering sits, and the
+/// lesson goes back from naming to capturing.
 const EXTINCT_VALUE: f32 = 0.05;
-/// The reliability at about which a word that the dog is learning becomes a cue.
+/// Roughly how reliably, from 0 to 1, a sit after a word must be rewarded for the word to become a cue. The naming
+/// step's progress is measured against it.
 const CUE_RELIABILITY: f32 = 0.8;
 const WORDS_TO_HEAR: usize = 2;
 const ANSWERS_TO_SEE: usize = 2;
 /// The time after a word within which a trick must begin to count as its answer.
 const ANSWER_SECONDS: f64 = 1.0;
-/// The time without progress after which the guide's card gives more help.
+/// The number of seconds without progress in a step after which the guide's card shows extra advice.
 const STUCK_SECONDS: f64 = 25.0;
 
 const FAREWELL: &str = "That was the last hint. {help} has more, on shaping, chains, the market and the games.";
@@ -62,12 +65,12 @@ impl Step {
     }
 }
 
-/// How the dog can be given a word.
+/// How the trainer gives the dog a word: by an open microphone, by push-to-talk, or by typing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Voice {
     Open,
     PushToTalk,
-    /// There is no microphone, or it is muted.
+    /// Words are typed, because there is no microphone or it is muted.
     Typed,
 }
 
@@ -83,14 +86,15 @@ pub struct Sight<'a> {
 #[derive(Default)]
 pub struct Guide {
     step: Step,
-    /// The id of the dog whose lesson the other fields describe.
+    /// The id of the dog whose progress the guide is tracking. If the dog changes, the present step starts afresh.
     dog: Option<u64>,
-    /// The end time of each word that counts toward this step.
+    /// The end time, on the dog's clock, of each word that has counted toward the present step, such as a word that the
+    /// dog answered with a sit.
     counted: Vec<f64>,
     began: f64,
-    /// The progress through this step, from 0 to 1.
+    /// The progress through the lesson's present step, from 0 to 1.
     progress: f32,
-    /// The time at which the progress last rose.
+    /// When the progress through the present step last rose, in seconds on the dog's clock.
     last_advanced: f64,
     is_stuck: bool,
     has_looked: bool,
@@ -200,7 +204,8 @@ impl Guide {
         progress.clamp(0.0, 1.0)
     }
 
-    /// Counts the words of this step that satisfy `counts`, and returns their number as a share of `wanted`.
+    /// Counts the words that the dog has heard during the present step and that satisfy `counts`. Returns their number
+    /// divided by `wanted`.
     fn count(&mut self, mind: &Mind, wanted: usize, counts: impl Fn(&Happening) -> bool) -> f32 {
         let latest = self.counted.last().copied().unwrap_or(self.began);
         self.counted.extend(
@@ -223,7 +228,8 @@ fn praise(step: Step) -> &'static str {
     }
 }
 
-/// An order to try, if this world has any: one into the building that the guide has led to, or else into another.
+/// Returns an `EnterScene` order that the guide can suggest giving to the agent, if the world has one. It prefers a
+/// room of the first building, which the guide has already led the person to.
 pub fn order_to_try(view: &View) -> Option<&str> {
     let goals = || view.goals.iter().map(|goal| goal.text.as_str());
     let rooms = view.map.places.iter().filter(|place| place.building == Some(0));
@@ -237,7 +243,7 @@ fn sits(mind: &Mind) -> impl Iterator<Item = &TupleLine> {
     mind.tuples.iter().filter(|tuple| tuple.trick == TRICK)
 }
 
-/// What the dog thinks an unasked sit is worth.
+/// Returns the value that the dog puts on sitting without a cue, or 0 if it has no such action tuple.
 fn offer_value(mind: &Mind) -> f32 {
     sits(mind).find(|tuple| tuple.cue.is_none()).map_or(0.0, |tuple| tuple.value)
 }

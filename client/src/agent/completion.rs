@@ -6,7 +6,7 @@ use courtyard_protocol::{GoalForm, name_key};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Completion {
-    /// The text that the box holds once this completion is chosen.
+    /// The text that the order box holds once this completion is chosen.
     pub text: String,
     pub label: String,
     pub about: String,
@@ -18,7 +18,8 @@ fn squeezed(text: &str) -> String {
     name_key(text).replace(char::is_whitespace, "")
 }
 
-/// Returns the goal whose opening bracket has been typed, and the text after that bracket.
+/// For a half-typed order such as `Buy(cod, 4`, returns the form of the goal that it names, and the text after the
+/// opening bracket. Returns `None` if no bracket has been typed, or no goal of that name takes values.
 pub(super) fn being_filled<'a>(typed: &'a str, goals: &'a [GoalForm]) -> Option<(&'a GoalForm, &'a str)> {
     let call = Call::parse(after_do(typed).unwrap_or(typed));
     let is_it =
@@ -26,8 +27,9 @@ pub(super) fn being_filled<'a>(typed: &'a str, goals: &'a [GoalForm]) -> Option<
     Some((goals.iter().find(is_it)?, call.typed_so_far()?))
 }
 
-/// Lists completions: goals that begin with the typed text, then those that contain it, then those whose description
-/// does. Inside a bracket, it lists the options for the value.
+/// Lists the completions of a half-typed order: goals that begin with the typed text, then goals that contain it, then
+/// goals whose description has a word that begins with it. Inside a bracket, it lists the options for the value being
+/// typed.
 pub(super) fn completions(typed: &str, goals: &[GoalForm]) -> Vec<Completion> {
     if let Some((goal, inside)) = being_filled(typed, goals) {
         if typed.trim_end().ends_with(CLOSING_BRACKETS) {

@@ -1,4 +1,4 @@
-//! The learning graph of each role: a row for each node, with its arcs in the margin.
+//! Draws the agent's learning graph for each role: a row for each node, with the arcs between nodes in the margin.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -47,7 +47,8 @@ pub(super) fn show(ui: &mut Ui, graph: &LearningGraph, agent: &Agent) -> Vec<u32
     graph.recordings.iter().filter(|it| Some(it.arc.1) == pointed_at).map(|it| it.id).collect()
 }
 
-/// Sorts the nodes depth first from the start, so that a usual route reads downward. Nodes never taken come last.
+/// Sorts the learning graph's nodes depth first from the start, so that a usual route reads downward. Nodes that no arc
+/// from the start leads to come last.
 fn in_walking_order(graph: &LearningGraph) -> Vec<&GraphNode> {
     let mut unseen = BTreeMap::from_iter(graph.nodes.iter().map(|node| (node.id, node)));
     let arcs = BTreeSet::from_iter(graph.arcs.iter().copied());
@@ -66,7 +67,8 @@ fn in_walking_order(graph: &LearningGraph) -> Vec<&GraphNode> {
     ordered
 }
 
-/// Draws a node's row. Returns the position of its dot, and whether the pointer is on the row.
+/// Draws the row for one node of the learning graph. Returns the position of the dot at which its arcs meet, and
+/// whether the pointer is on the row.
 fn show_node(ui: &mut Ui, node: &GraphNode, is_planned: bool) -> (Pos2, bool) {
     let (row, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
     let dot = pos2(row.left() + MARGIN, row.center().y);

@@ -44,7 +44,8 @@ pub struct Panel {
     order_box: OrderBox,
     games: games::Page,
     prompt: Option<Prompt>,
-    /// The recordings whose row, or whose node, is under the pointer.
+    /// The ids of the recorded walks that the pointer picks out: the one whose row it is on, or those that lead to the
+    /// learning graph's node that it is on.
     pointed_at: Vec<u32>,
     /// The recording whose deletion has yet to be confirmed.
     deleting: Option<u32>,
@@ -77,7 +78,8 @@ impl Panel {
         self.games.drawn
     }
 
-    /// Returns the ids of the recordings to highlight on the ground, or `None` if this page draws no recordings.
+    /// Returns the ids of the recorded walks to highlight on the ground, or `None` if the panel's open page does not
+    /// draw recorded walks.
     pub fn drawn(&self) -> Option<&[u32]> {
         matches!(self.page, Page::Graph | Page::Recordings).then_some(&self.pointed_at)
     }

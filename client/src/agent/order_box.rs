@@ -20,9 +20,10 @@ pub(super) struct OrderBox {
     wants_focus: bool,
     /// Whether the next thing typed replaces the text that was left in the box.
     starts_afresh: bool,
-    /// The completion that Tab takes.
+    /// The index of the highlighted completion, which Tab puts into the order box.
     chosen: usize,
-    /// Whether the completions are shown. They stay when a click takes the focus, so that the click can land on one.
+    /// Whether the list of completions is shown. It stays when a click takes the keyboard focus from the order box, so
+    /// that the click can land on a completion.
     is_listing: bool,
 }
 

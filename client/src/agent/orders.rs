@@ -1,4 +1,4 @@
-//! The order under way, those behind it, and the reports of those that have ended.
+//! Shows the agent's orders: the one under way, those queued behind it, and the reports of those that have ended.
 
 use courtyard_link::{Command, View};
 use courtyard_protocol::{AgentOrder, Intent, OpenOrder, OrderReport, seconds};
@@ -48,7 +48,8 @@ pub(super) fn show_steps<'a>(ui: &mut Ui, title: &str, messages: impl Iterator<I
     }
 }
 
-/// Draws the running order with a Stop button, for a card over the picture.
+/// Draws the agent's running order with a Stop button, for the card that is shown over the world while the agent drives
+/// the avatar.
 pub fn show_driving(ui: &mut Ui, view: &View, submissions: &mut Vec<Submission>) {
     let Some(order) = view.agent.orders.first() else { return };
     ui.spacing_mut().item_spacing.y = 2.0;

@@ -1,4 +1,5 @@
-//! Streams in a device's own rate, sample format and channel count, seen as mono `f32`.
+//! Opens audio streams in a device's own rate, sample format and channel count, and converts their samples to and from
+//! mono `f32`.
 
 use std::time::Duration;
 
@@ -9,14 +10,16 @@ use cpal::{
 };
 
 const OPENING_TIME: Option<Duration> = Some(Duration::from_secs(5));
-/// The capture buffer that is asked for. Left to itself, a sound server may buffer two seconds.
+/// The length of the capture buffer to ask a device for, in milliseconds. Left to itself, a sound server may buffer two
+/// seconds.
 pub(super) const CAPTURE_BUFFER_MS: u32 = 40;
 const PLAYBACK_BUFFER_MS: u32 = 25;
-/// The least sound that is passed on at once. Some devices deliver half a millisecond at a time, which would flood a
-/// queue.
+/// The least captured sound, in milliseconds, that is passed on in one piece. Some devices deliver half a millisecond
+/// at a time, which would flood the microphone's queue.
 const MIN_PIECE_MS: u32 = 10;
 
-/// Calls a function that is generic over the sample type.
+/// Calls a function that is generic over the sample type, with the type that matches a run-time `SampleFormat`. An
+/// unknown format gives an error.
 macro_rules! in_format {
     ($format:expr, $build:ident $arguments:tt) => {
         in_format!($format, $build $arguments, I8 i8, I16 i16, I24 cpal::I24, I32 i32, I64 i64, F32 f32, F64 f64,
@@ -38,8 +41,9 @@ pub fn best_host() -> cpal::Host {
     cpal::default_host()
 }
 
-/// Returns the host to reopen a device on. A PulseAudio server that still answers is kept, since cpal never closes such
-/// a connection and a server allows only a few. Otherwise it is whichever is best now.
+/// Returns the cpal audio host on which to reopen a device. It keeps `host` if that is a PulseAudio server that still
+/// answers, since cpal never closes such a connection and a server allows only a few. Otherwise it returns the best
+/// host available now.
 pub fn host_for_reopening(host: cpal::Host) -> cpal::Host {
     if is_pulse_audio(&host) && host.devices().is_ok() { host } else { best_host() }
 }
@@ -109,7 +113,8 @@ pub fn play(
     })
 }
 
-/// Asks for a short buffer, and takes the device's own if that is refused.
+/// Builds and starts an audio stream with a buffer of about `buffer_ms` milliseconds, or with the device's default
+/// buffer if that is refused.
 fn start(
     native: &SupportedStreamConfig,
     buffer_ms: u32,

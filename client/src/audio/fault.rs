@@ -41,7 +41,8 @@ impl System {
     }
 }
 
-/// Why a stream did not open, or has ended. The texts are about the microphone, since failing speakers are not shown.
+/// Why an audio stream did not open, or has ended. The messages speak of the microphone, since a failure of the
+/// speakers is never shown to the person.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
     #[error("No microphone was found.")]

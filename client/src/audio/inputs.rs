@@ -10,7 +10,8 @@ use super::fault::Fault;
 use super::pulse;
 
 const MAX_DEVICES: usize = 64;
-/// What Windows' drivers call an input that records the speakers, in lower case. Nothing but the name tells.
+/// The names, in lower case, that Windows' drivers give to an input that records the speakers' sound. Only its name
+/// tells such an input from a microphone.
 const PLAYBACK_NAMES: [&str; 7] =
     ["stereo mix", "stereomix", "what u hear", "wave out mix", "mixage stéréo", "mezcla estéreo", "ステレオ ミキサー"];
 
@@ -37,7 +38,8 @@ pub struct InputDevice {
 }
 
 impl InputDevice {
-    /// The device's name for a list to pick from, after a warning if it records the speakers.
+    /// Returns the device's name as the list of microphones shows it. A warning comes first if the device records the
+    /// speakers.
     pub fn title(&self) -> String {
         match self.kind {
             InputKind::Playback => format!("Speakers' sound, not a microphone: {}", self.name),
@@ -81,8 +83,8 @@ impl Inputs {
         Ok(Self::Cpal(device::best_host()))
     }
 
-    /// Whether inputs come from a sound server. A server is cheap to ask for its devices, and says when a stream has
-    /// ended.
+    /// Returns whether inputs come from a PulseAudio or PipeWire server, and not from cpal. Such a server is cheap to
+    /// ask for its devices, and says when a stream has ended.
     pub fn is_server(&self) -> bool {
         !matches!(self, Self::Cpal(_))
     }

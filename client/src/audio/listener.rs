@@ -1,4 +1,4 @@
-//! Decides what of a microphone's sound may leave this machine.
+//! Applies the microphone's mode (open, push-to-talk or mute), which decides what speech may leave this machine.
 
 use courtyard_ear::{Ear, Hearing, Recording, SoundError};
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// How long the ear holds sound back after one of the game's own sounds has ended, while it awaits the echo.
 const ECHO_HOLD_SECONDS: f64 = 0.4;
 
-/// When the microphone listens.
+/// When the microphone listens: always, only while the talk key is held, or never.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
@@ -17,8 +17,9 @@ pub enum Mode {
 }
 
 impl Mode {
-    /// Returns the mode that a person chose, or else the default. The default is open only for somebody alone in their
-    /// own world, since elsewhere what they say would go to another's machine, and in company they talk to each other.
+    /// Returns the microphone mode that the person chose, or else the default. The default is an open microphone only
+    /// for somebody alone in their own world, and otherwise push-to-talk: in another's world their speech would go to
+    /// that person's machine, and in company people talk to each other.
     pub fn in_force(chosen: Option<Self>, is_alone_at_home: bool) -> Self {
         chosen.unwrap_or(if is_alone_at_home { Self::Open } else { Self::PushToTalk })
     }
@@ -72,7 +73,7 @@ impl Listener {
         self.ear.expect_echo(sound, volume);
     }
 
-    /// Clears every buffer, and calls off any word under way.
+    /// Clears all the sound that the ear holds. Returns the event that abandons a word, if one was under way.
     pub fn forget(&mut self) -> Option<Hearing> {
         self.ear.reset()
     }

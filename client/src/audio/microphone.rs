@@ -19,8 +19,8 @@ const POLL: Duration = Duration::from_millis(50);
 const CHECK_EVERY: Duration = Duration::from_secs(1);
 /// How long a device may send nothing before it counts as stopped. Some fail by falling silent, with no error.
 const LONGEST_GAP: Duration = Duration::from_secs(4);
-/// How long a sound server may send nothing before the gap is heard as silence. Its virtual microphone may send nothing
-/// between words.
+/// How long a sound server may send no samples before silence is fed to the ear in their place. A virtual microphone
+/// may send nothing between words.
 const SILENT_GAP: Duration = Duration::from_millis(400);
 const SUSPICIOUS_SILENCE: Duration = Duration::from_secs(5);
 /// The range of the level meter, in dB below full scale.
@@ -77,8 +77,8 @@ pub struct Status {
 
 enum Input {
     Samples(Vec<f32>),
-    /// A warning that the game is playing a sound at this volume. It shares the samples' queue, so that the ear knows
-    /// which of them came after.
+    /// Notice that the game is playing a sound at this volume, so that the ear can remove its echo. It shares a queue
+    /// with the microphone's samples, so that the ear knows which samples came after the sound began.
     Echo(Sound, f32),
 }
 
@@ -117,7 +117,7 @@ impl Microphone {
     }
 }
 
-/// An open device.
+/// An open input device, with its running capture and the sound system that it belongs to.
 struct Stream {
     system: Inputs,
     device: InputDevice,
@@ -154,7 +154,8 @@ impl Worker {
         }
     }
 
-    /// Waits until the controls ask for another stream, the microphone is dropped, or `longest` has passed.
+    /// Blocks the microphone's thread until the person's settings call for a different stream from `wanted`, the
+    /// `Microphone` is dropped, or `longest` has passed.
     fn wait(&self, wanted: &Controls, longest: Option<Duration>) {
         let began = Instant::now();
         while self.still_wanting(wanted).is_some() && longest.is_none_or(|longest| began.elapsed() < longest) {
@@ -162,7 +163,8 @@ impl Worker {
         }
     }
 
-    /// Lists the devices, and listens to one until the controls ask for another stream or the microphone is dropped.
+    /// Lists the input devices, opens the one that `wanted` calls for, and listens until the settings call for another
+    /// stream or the `Microphone` is dropped. While muted, it only waits. `opened` is set to when the device opened.
     fn capture(&self, wanted: &Controls, opened: &mut Option<Instant>) -> Result<(), Fault> {
         let mut system = Inputs::connect()?;
         let devices = self.list(&mut system)?;

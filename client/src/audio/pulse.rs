@@ -21,11 +21,11 @@ use super::device::{self, CAPTURE_BUFFER_MS};
 use super::fault::{Fault, System};
 use super::inputs::{InputDevice, InputKind};
 
-/// The prefix that turns a source's name into a device id.
+/// The prefix that turns a PulseAudio source's name into the device id that the settings store.
 const ID_PREFIX: &str = "pulseaudio:";
 /// How long to wait for the sound server's answer before it counts as hung.
 const ANSWER_TIME: Option<Duration> = Some(Duration::from_secs(5));
-/// The channel of packets that hold a command, and no sound.
+/// The channel number that marks a PulseAudio packet as holding a command, and not sound.
 const COMMAND_CHANNEL: u32 = u32::MAX;
 const LARGEST_PACKET_BYTES: u32 = 16 << 20;
 const SAMPLE_BYTES: usize = size_of::<f32>();
@@ -89,7 +89,8 @@ impl Connection {
         Ok(sources.iter().map(describe).collect())
     }
 
-    /// Records one source, and never another: the server ends the stream if its source goes.
+    /// Starts recording from `input`, and passes mono samples to `on_samples`. The stream is never moved to another
+    /// source: if its own source goes, the server ends it and `on_fault` is called.
     pub fn record(
         mut self,
         input: &InputDevice,
@@ -123,7 +124,8 @@ impl Connection {
         Ok(RecordStream { rate: stream.sample_spec.sample_rate, socket, reader: Some(reader) })
     }
 
-    /// Passes on samples until the server ends the stream.
+    /// Reads recorded sound from the sound server, and passes it to `on_samples` as mono, until the server ends or
+    /// moves the stream.
     fn read_samples(&mut self, channels: usize, mut on_samples: impl FnMut(Vec<f32>)) -> Result<(), Fault> {
         let mut bytes = Vec::new();
         loop {

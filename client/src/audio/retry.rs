@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use super::fault::Fault;
 
-/// How long a stream must work to prove that it had a working device, whatever ended it.
+/// How long an audio stream must run for its device to count as working. A stream that fails after that long is always
+/// reopened, with a fresh count of tries.
 const PROVEN_AGE: Duration = Duration::from_secs(10);
 const MAX_TRIES: u32 = 6;
 /// How much longer each retry waits than the one before.
@@ -17,10 +18,11 @@ pub(super) struct RetryPolicy {
 }
 
 impl RetryPolicy {
-    /// Returns how long to wait before reopening, after a fault that ended a stream of this age. None means to give up.
+    /// Returns how long to wait before reopening an audio stream that `fault` ended after it had run for `age`, or
+    /// `None` to give up.
     ///
-    /// An invalidated stream is no broken device, however young: a Bluetooth headset changes its rate just after it is
-    /// opened. It may then be missing for a moment, so once tries have begun, any fault brings another.
+    /// An invalidated stream is retried however briefly it ran, since a Bluetooth headset changes its rate just after
+    /// it is opened. The headset may then be missing for a moment, so once tries have begun, any fault brings another.
     pub fn pause_after(&mut self, fault: &Fault, age: Duration) -> Option<Duration> {
         if age > PROVEN_AGE {
             self.tries = 0;

@@ -1,5 +1,5 @@
-//! Every sound of the game. Each is short, because the ear holds words back while one could echo,
-//! and rises and falls sharply, because that is how the ear knows the echo.
+//! Synthesises every sound of the game. Each is short, because the ear holds words back while a sound could echo. Each
+//! rises and falls sharply, because that is how the ear recognises the echo.
 
 use std::f32::consts::{PI, TAU};
 use std::sync::LazyLock;
@@ -116,7 +116,8 @@ impl Sound {
     }
 }
 
-/// Samples a wave, scales it to `peak`, and fades its last few milliseconds.
+/// Makes a sound that lasts `seconds` from `wave`, a function of time. It scales the loudest sample to `peak`, and
+/// fades out the last 10 ms.
 fn render(seconds: f32, peak: f32, mut wave: impl FnMut(f32) -> f32) -> Recording {
     let times = (0..(seconds * RATE as f32) as u32).map(|sample| sample as f32 / RATE as f32);
     let mut samples: Vec<f32> = times.map(|time| wave(time) * ((seconds - time) / 0.01).min(1.0)).collect();
@@ -136,7 +137,8 @@ fn strike_envelope(since: f32, decay_seconds: f32) -> f32 {
     if since < 0.0 { 0.0 } else { (since / (0.1 * decay_seconds)).min(1.0) * (-since / decay_seconds).exp() }
 }
 
-/// A voice's harmonics through a small mouth that closes as `share` goes to 1.
+/// Returns one sample of a bark's voice: the harmonics of `pitch`, in hertz, shaped by a small mouth's formants.
+/// `turns` is the phase in cycles. `share` is the progress through the bark, from 0 to 1, over which the mouth closes.
 fn throat(turns: f32, pitch: f32, share: f32) -> f32 {
     let formant = |hertz: f32, centre: f32, width: f32| 1.0 / (1.0 + ((hertz - centre) / width).powi(2));
     let harmonic = |number: f32| {

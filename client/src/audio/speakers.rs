@@ -1,4 +1,4 @@
-//! Plays the game's sounds, and warns the microphone of each.
+//! Plays the game's sounds, and tells the microphone of each, so that its echo is not taken for a word.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU8, Ordering};
@@ -18,16 +18,19 @@ use crate::lock;
 const MAX_SOUNDS: usize = 8;
 /// About how long the ear awaits the echo of one sound.
 const ECHO_WAIT: Duration = Duration::from_millis(700);
-/// How many of `MAX_SOUNDS` are reserved for the trainer's own actions.
+/// How many of the `MAX_SOUNDS` sounds that may play in quick succession are reserved for the trainer's own actions, so
+/// that other sounds cannot crowd out a click.
 const KEPT_FOR_OWN: usize = 3;
 /// The distance within which a sound plays at full volume.
 const NEAR_METRES: f32 = 2.0;
 const EARSHOT_METRES: f32 = 16.0;
-/// The delay after which a requested sound is dropped. A click that came later would mislead.
+/// The longest that a requested sound may wait to be played before it is dropped. A clicker that sounded later would
+/// mislead the trainer.
 const MAX_DELAY: Duration = Duration::from_millis(300);
 /// How often the speakers' thread checks whether its stream has ended.
 const CHECK_EVERY: Duration = Duration::from_millis(100);
-/// How long the thread waits before it tries again with speakers that it has given up on.
+/// The least time after its last attempt before the speakers' thread tries again to open an output device that it has
+/// given up on.
 const REOPEN_AFTER: Duration = Duration::from_secs(10);
 
 struct Request {
@@ -59,7 +62,8 @@ impl Speakers {
         self.request(sound, 1.0, true);
     }
 
-    /// Plays a sound from this many metres away, if that is within earshot. Returns whether it is.
+    /// Plays a sound whose source is `metres` away, more quietly the farther it is. Returns whether it is within
+    /// earshot, and plays nothing if it is not.
     pub fn play_from(&self, sound: Sound, metres: f32) -> bool {
         if metres < EARSHOT_METRES {
             self.request(sound, 0.8 * NEAR_METRES / metres.max(NEAR_METRES), false);

@@ -1,4 +1,4 @@
-//! Reads whichever gamepad was last touched. They may come and go, and there may be none.
+//! Reads whichever gamepad was last touched. Gamepads may be plugged in or out at any time, and there may be none.
 
 use std::time::{Duration, SystemTime};
 
@@ -9,7 +9,8 @@ use glam::Vec2;
 use super::pad::{HOLDS, POINTER, Pad};
 use super::{Controls, Cursor};
 
-/// The age beyond which a press is ignored. It was made while the window was hidden.
+/// The age beyond which a gamepad's queued button press is ignored, since so old a press was made while the window was
+/// hidden.
 const STALE: Duration = Duration::from_secs(1);
 const DISCOVERY_TIME: Duration = Duration::from_millis(200);
 
@@ -43,7 +44,8 @@ impl Gamepad {
         self.in_use.is_some()
     }
 
-    /// Reads the gamepad, and steers its pointer. Call it in every frame.
+    /// Reads the gamepad's controls, and moves the on-screen pointer if the gamepad is steering it. Call it in every
+    /// frame.
     pub fn read(&mut self, context: &Context, is_luring: bool) -> Controls {
         // The person has gone back to the keyboard, until they touch a gamepad again.
         if context.input(|input| input.events.iter().any(|event| matches!(event, Event::Key { pressed: true, .. }))) {
@@ -56,7 +58,8 @@ impl Gamepad {
         controls
     }
 
-    /// Reads the device. Its input reaches every program at once, so it is ignored unless the window has the focus.
+    /// Reads the sticks and buttons of the gamepad in use. A gamepad's input reaches every program at once, so it is
+    /// ignored unless the window has the focus.
     fn read_device(&mut self, has_focus: bool, is_luring: bool) -> Controls {
         let Some(devices) = &mut self.devices else { return Controls::default() };
         let mut pressed = Vec::new();

@@ -15,13 +15,15 @@ const WAYS: [Vec2; 4] = [Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y, Vec2::X];
 pub struct Keys {
     /// The physical keys that are held down, each with the continuous control that it is bound to.
     held: Vec<(Key, Control)>,
-    /// The keys released during the last frame. They count as held until the next, so that no tap is lost.
+    /// The keys that were released during the last drawn frame. They count as held until the next frame, so that a tap
+    /// shorter than a frame is not lost.
     released: Vec<Key>,
     pub layout: Layout,
 }
 
 impl Keys {
-    /// Takes this frame's key presses, unless they are meant for a text box or `are_wanted` elsewhere.
+    /// Reads this frame's keyboard input as controls. Key presses are ignored while a text box has the focus, or if
+    /// `are_wanted` says that a card is taking them.
     pub fn read(&mut self, context: &egui::Context, keymap: &Keymap, are_wanted: bool) -> Controls {
         let is_typing = context.text_edit_focused();
         let actions = context.input_mut(|input| {

@@ -21,12 +21,12 @@ pub use pointer::Pointer;
 pub enum Action {
     Hand(Hand),
     Lure,
-    /// Puts the lure away, before a long walk.
+    /// Puts the lure away. It is done when the person orders a walk or an errand from a card.
     LowerHand,
     /// Throws the ball toward the spot under the pointer, if there is one.
     ThrowAtPointer,
     ThrowAhead,
-    /// Sends the [command](Control::command) of a control.
+    /// Sends the fixed [command](Control::command) that this key control stands for.
     Send(Control),
     RepeatWord(usize),
     TypeWord,
@@ -38,9 +38,10 @@ pub enum Action {
     NextDog,
     ResetCamera,
     CloseCards,
-    /// Sends the quick message, such as a bid.
+    /// Sends the institutional message that the present scene offers on a single key, such as a bid.
     Quick,
-    /// `Quick` indoors, lifting in a game, and otherwise `NextDog`. A gamepad has no buttons to spare for all three.
+    /// Sends the scene's quick message indoors, lifts or places a box in a game, and otherwise addresses the next dog.
+    /// The three share one gamepad button, since there are none to spare.
     QuickOrNextDog,
     Feed,
     Game(Move),
@@ -60,15 +61,17 @@ pub struct Controls {
     pub walk: Vec2,
     pub is_running: bool,
     pub look: Vec2,
-    /// The zoom input, from -1, which draws the camera back, to 1.
+    /// The camera's zoom input, from -1, which draws the camera back, to 1, which brings it closer.
     pub zoom: f32,
-    /// The direction in which to move the lure, or where to hold the empty hand.
+    /// The right stick's input to the trainer's hand: the direction in which to move the lure, or the position at which
+    /// to hold the empty hand while drawing a gesture.
     pub hand: Vec2,
-    /// The input for the lure's height, from -1, which lowers it, to 1.
+    /// The input for the lure's height, from -1, which lowers the lure, to 1, which raises it.
     pub lift: f32,
     pub is_signalling: bool,
     pub is_talking: bool,
-    /// The input to the pointer, while a gamepad is steering it.
+    /// The gamepad's movement, scrolling and press for the on-screen pointer, or `None` unless a gamepad is steering
+    /// the pointer.
     pub pointing: Option<Pointing>,
 }
 

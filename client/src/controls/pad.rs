@@ -1,4 +1,5 @@
-//! What each stick and button of a gamepad does. Thumbs steer the lure, which leaves a finger on the clicker.
+//! What each stick and button of a gamepad does. The lure is steered by a thumb, which leaves a finger free for the
+//! clicker's button.
 
 use courtyard_protocol::Hand;
 use gilrs::Button;

@@ -11,7 +11,8 @@ const PLACING_TIME: Duration = Duration::from_millis(400);
 #[derive(Default)]
 pub struct Pointer {
     place: Option<Pos2>,
-    /// The target of a warp that has not happened yet, and when it was asked for.
+    /// Where the program has asked the system to move the pointer, and when it asked. It is `None` once the pointer has
+    /// arrived.
     bound_for: Option<(Pos2, Instant)>,
 }
 

@@ -1,4 +1,5 @@
-//! Checks that a world can be reached. It signs nobody in to somebody else's, and leaves one's own untouched.
+//! Checks that a world can be reached. It probes a given address without signing anybody in. With no address, it starts
+//! and joins a temporary world, and leaves the person's own world untouched.
 
 use std::time::Instant;
 
@@ -19,7 +20,8 @@ pub(super) async fn examine(url: Option<&str>) -> Finding {
     }
 }
 
-/// Probes a server by signing in with an empty token. One that turns it away is up, and speaks this version.
+/// Probes a server by signing in with an empty token. A server that rejects the token has shown that it is up, and
+/// speaks this version of the protocol.
 async fn probe(url: &str) -> Finding {
     let began = Instant::now();
     match Socket::join(url, Credentials::Token(String::new())).await {

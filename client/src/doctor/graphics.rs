@@ -9,7 +9,8 @@ use eframe::wgpu::DeviceType;
 use super::Finding;
 use crate::desktop;
 
-/// A letter of each of the most used scripts that the window's own font lacks.
+/// The most used writing systems that the window's own font lacks, each with one letter that tests whether a system
+/// font covers it.
 const SCRIPTS: [(&str, char); 8] = [
     ("Arabic", 'ك'),
     ("Bengali", 'ক'),

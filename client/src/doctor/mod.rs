@@ -17,7 +17,7 @@ use crate::settings::SettingsFile;
 /// The result of one check, with the text to show.
 enum Finding {
     Fine(String),
-    /// A lesser problem: one can play, but will miss something.
+    /// A problem that does not fail the check: the person can play, but will miss something.
     Note(String),
     Fault(String),
 }

@@ -14,7 +14,7 @@ const LISTENING_TIME: Duration = Duration::from_secs(6);
 const POLL: Duration = Duration::from_millis(20);
 /// The reading of the level meter, from 0 to 1, at which a word is clipping.
 const CLIPPING: f32 = 0.99;
-/// The reading of the level meter below which a word is too faint.
+/// The reading of the microphone's level meter, from 0 to 1, below which a word is reported as too faint.
 const FAINT: f32 = 0.35;
 
 pub(super) fn microphone(settings: &Settings, ask_for_a_word: impl FnOnce()) -> Finding {

@@ -1,4 +1,4 @@
-//! The game that this person is playing or standing at: its clock, its scores and its buttons.
+//! The card for the game that the person is playing or standing at, with its clock, its scores and its buttons.
 
 use courtyard_link::{Command, Game, View};
 use courtyard_protocol::{Arena, GameOrder, PieceKind, Player, seconds};

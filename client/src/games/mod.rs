@@ -1,4 +1,5 @@
-//! Games in the window: the card of the one at hand, and the agent's page of takes.
+//! The window's controls for games: the card for the game that the person is playing or standing at, and the page of
+//! takes in the agent's panel.
 
 pub mod card;
 mod takes;
@@ -16,7 +17,8 @@ pub(crate) use takes::Page;
 
 const BUTTON_HEIGHT: f32 = 26.0;
 
-/// A game's key or button. The command that it sends depends on the state of the game.
+/// What one of the game keys or buttons asks for, such as joining or leaving. The command that it sends depends on the
+/// state of the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Move {
     JoinOrLeave,
@@ -69,7 +71,7 @@ impl Move {
     }
 }
 
-/// The side that was last picked, and in which game.
+/// The name of the game in which the person last picked a side to play on, and the index of that side.
 #[derive(Default)]
 pub struct Sides(Option<(String, u8)>);
 
@@ -106,7 +108,8 @@ fn me_in<'a>(view: &'a View, arena: &Arena) -> Option<&'a Player> {
     view.game_of(view.my_id).filter(|(it, _)| it.name == arena.name)?.1.player(view.my_id)
 }
 
-/// Draws a button for each move. Keys are shown only for the game at hand, since they work on no other.
+/// Draws a button for each of `moves` in an arena's game. The buttons show their keys only if the person is playing or
+/// standing at that game, since the keys work on no other.
 fn show_moves(
     ui: &mut Ui,
     view: &View,

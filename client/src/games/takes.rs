@@ -28,10 +28,11 @@ enum Edit {
 #[derive(Default)]
 pub(crate) struct Page {
     game: usize,
-    /// The game that was at hand in the last frame. The page turns to another when it is reached.
+    /// The index of the arena that the person was playing in or standing at in the last drawn frame. When they reach
+    /// another arena, the page turns to its game.
     at_hand: Option<usize>,
     sides: Sides,
-    /// A trim or deletion that has yet to be confirmed.
+    /// The trim or deletion of a take that the person has begun, and has yet to confirm.
     edit: Option<Edit>,
     pub drawn: Option<Drawn>,
 }

@@ -1,4 +1,4 @@
-//! The guide's card.
+//! Draws the card that shows the guided lesson's present step, its progress, and buttons to skip it.
 
 mod script;
 

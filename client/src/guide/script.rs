@@ -1,4 +1,5 @@
-//! What the guide says at each step. Controls are named in braces.
+//! The text that the guided lesson shows at each step. A control's name in braces, such as `{click}`, is replaced by
+//! its key.
 
 use courtyard_guide::{Sight, Step, Voice, order_to_try};
 

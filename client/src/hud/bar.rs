@@ -1,4 +1,5 @@
-//! The bar of buttons for the trainer's hands, along the bottom. It takes more rows in a narrow picture.
+//! The bar of training buttons, such as Click, Treat and Lure, along the bottom of the window. It wraps onto more rows
+//! when it is short of width.
 
 use courtyard::keymap::{Control, Legend};
 use courtyard::scene::{Act, Held};

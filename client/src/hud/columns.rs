@@ -1,4 +1,4 @@
-//! Lays out the cards in the two top corners. In a small picture, the least important are left out.
+//! Lays out the cards in the window's two top corners. When space is short, the least important cards are left out.
 
 use courtyard::agent;
 use courtyard::theme::{self, GAP, aside, card};
@@ -15,11 +15,13 @@ use crate::shell::{ClientHandle, Input};
 const COLUMN_WIDTH: f32 = 250.0;
 const ROOM_WIDTH: f32 = 290.0;
 const MENU_WIDTH: f32 = 278.0;
-/// The width below which the indoor cards are rearranged, so that they do not hide the dog.
+/// The width of the view of the world, in points, below which the indoor cards are rearranged so that they do not hide
+/// the dog.
 const WIDE_WIDTH: f32 = 1000.0;
 
 impl Hud {
-    /// Draws both columns within `room`, the part of the picture above the bar. Returns the area that each covers.
+    /// Draws the left and right columns of cards within `room`, the part of the view above the bar of training buttons.
+    /// Returns the area that each column covers.
     pub(super) fn show_columns(
         &mut self,
         context: &egui::Context,
@@ -142,7 +144,8 @@ fn show_report(ui: &mut Ui, report: &OrderReport) -> bool {
     })
 }
 
-/// Draws a column of cards in one corner. It scrolls if it would reach the bar.
+/// Draws a column of cards in one corner of `picture`, and returns the area that it covers. It scrolls if it is taller
+/// than `height`, so that it never reaches the bar of training buttons.
 fn column(context: &egui::Context, picture: Rect, corner: Align2, height: f32, cards: impl FnOnce(&mut Ui)) -> Rect {
     let area = Area::new(Id::unique(corner)).constrain_to(picture).anchor(corner, -corner.to_sign() * GAP);
     let shown = area.default_size(vec2(COLUMN_WIDTH, height)).show(context, |ui| {

@@ -11,7 +11,7 @@ use courtyard::theme::{self, aside, card};
 
 pub(super) const WIDTH: f32 = 320.0;
 const MAX_HEIGHT: f32 = 420.0;
-/// The card's height without the transcript.
+/// The height of the console's card without its scrolling transcript, in points.
 const CHROME_HEIGHT: f32 = 66.0;
 const MIN_TRANSCRIPT: f32 = 40.0;
 const MAX_HISTORY: usize = 100;
@@ -24,9 +24,11 @@ pub(super) struct Console {
     draft: String,
     /// The lines that have been typed, newest first, without any password.
     history: VecDeque<String>,
-    /// How many lines back the draft was taken from.
+    /// How many lines back in the history the arrow keys have gone to fill the prompt. It is 0 when no earlier line is
+    /// recalled.
     recalled: usize,
-    /// Typing that came after Enter in one frame, and so belongs to a later line.
+    /// Keyboard events that came after Enter within one drawn frame. They belong to a later line, so they are replayed
+    /// in the next frame.
     ahead: Vec<Event>,
 }
 
@@ -111,7 +113,8 @@ impl Console {
     }
 }
 
-/// Puts earlier typing before this frame's, and returns whatever follows the first Enter.
+/// Limits one frame's input `events` to a single typed line. It puts `earlier`, the typing left over from the last
+/// frame, at their front, and then removes and returns any typing after the first Enter.
 fn keep_one_line(earlier: Vec<Event>, events: &mut Vec<Event>) -> Vec<Event> {
     events.splice(..0, earlier);
     let enter = events.iter().position(|event| matches!(event, Event::Key { key: Key::Enter, pressed: true, .. }));

@@ -1,4 +1,5 @@
-//! Shows the host's desk over the picture, and connects it to the client.
+//! Shows the host's desk, the panel for managing institutions, over the view of the world, and connects it to the
+//! client.
 
 use courtyard::Submission;
 use courtyard::institution::desk::Panel;
@@ -9,7 +10,7 @@ use crate::shell::{ClientHandle, DeskPoller};
 
 pub(super) const WIDTH: f32 = 560.0;
 const MAX_HEIGHT: f32 = 620.0;
-/// The card's height without the page.
+/// The height of the host's desk card without its scrolling page, in points.
 const CHROME_HEIGHT: f32 = 92.0;
 
 #[derive(Default)]

@@ -10,7 +10,8 @@ const NEAR_METRES: f32 = 12.0;
 
 #[derive(Default)]
 pub(super) struct Dogs {
-    /// The dog last asked for, and the one addressed at that time. It lets "next dog" move on past a dog that refuses.
+    /// The dog that the "next dog" key last asked to address, and the dog that was addressed at that time. If the
+    /// addressed dog has not changed since, the request was refused, and the next press skips past the refusing dog.
     asked: Option<(Id, Option<Id>)>,
 }
 
@@ -56,7 +57,7 @@ impl Dogs {
     }
 }
 
-/// Makes a dog in view the one that this person's hands and voice address.
+/// Asks the server to direct this person's clicks, treats and words to the given dog, if that dog is in view.
 fn address(client: &ClientHandle, dog: Id) {
     if let Some(dog) = client.view().dogs.get(&dog) {
         client.send(Command::Intent(Intent::Address { dog: dog.name.clone(), owner: Some(dog.owner.clone()) }));

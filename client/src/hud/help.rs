@@ -6,7 +6,8 @@ use eframe::egui::{self, Label, Ui, text::LayoutJob};
 
 use crate::controls::Action;
 
-/// Headings, each with its advice. Controls are named in braces.
+/// One page of the help card: three headings, each with its advice. A control's name in braces, such as `{lure}`, is
+/// replaced by its key.
 type Steps = [(&'static str, &'static str); 3];
 
 const FIRST_LESSON: Steps = [
@@ -60,7 +61,7 @@ const PAGES: [(Page, &str); 7] = [
     (Page::Steps(&GAMES), "Play"),
 ];
 
-/// The keys to list, which are those that no button on the screen shows.
+/// The keys that the help card lists, each with what it does. They are the keys that no button on the screen shows.
 const KEYS: [(&str, &str); 10] = [
     ("{forward}{left}{back}{right}", "walk"),
     ("Shift", "run"),

@@ -31,7 +31,8 @@ pub(super) struct Cards {
 }
 
 impl Cards {
-    /// Updates from the view. Returns whether this person has just entered or left a building or a game.
+    /// Updates the cards from the client's view of the world. Returns whether the person has just entered or left a
+    /// building or a game.
     pub fn follow(&mut self, client: &ClientHandle) -> bool {
         let view = client.view();
         self.message_forms.follow(view);
@@ -44,7 +45,7 @@ impl Cards {
         (std::mem::replace(&mut self.is_playing, is_playing) != is_playing) || has_crossed
     }
 
-    /// Whether they are indoors or in a game, where the cards for training keep out of the way.
+    /// Returns whether the person is indoors or in a game, where the cards for dog training keep out of the way.
     pub fn is_busy(&self) -> bool {
         self.is_indoors || self.is_playing
     }
@@ -53,7 +54,8 @@ impl Cards {
         self.submissions.push(chosen.order(client.view(), &self.sides));
     }
 
-    /// Draws the card for the room and its messages, or for the game at hand.
+    /// Indoors, draws the card for the room and the messages that can be sent there. Outdoors, draws the card for the
+    /// game that the person is playing or standing at, if any.
     pub fn show_room(&mut self, ui: &mut Ui, width: f32, client: &ClientHandle) {
         let view = client.view();
         if self.is_indoors {
@@ -98,13 +100,14 @@ impl Cards {
                 let before = self.submissions.len();
                 map::show_destinations(ui, view, &mut self.submissions);
                 map::show(ui, view, &mut self.submissions);
-                // It would hide the dog.
+                // The map closes once a destination is chosen, since it would hide the dog.
                 self.is_map_open = self.submissions.len() == before;
             }
         });
     }
 
-    /// Whether the talk card is on show. In a narrow picture it would hide the dog.
+    /// Returns whether to show the card with the transcript and the chat box. It shows once a chat has opened it, and
+    /// always indoors unless the view is narrow, where it would hide the dog.
     pub fn is_talking(&mut self, client: &ClientHandle, is_narrow: bool) -> bool {
         self.talk.is_open(&client.state().activity.transcript) || self.is_indoors && !is_narrow
     }

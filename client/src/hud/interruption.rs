@@ -7,7 +7,7 @@ use eframe::egui::{Context, Frame, Id, Label, Modal, RichText};
 use crate::shell::{ClientHandle, Input};
 
 const WIDTH: f32 = 380.0;
-/// How long an outage lasts before the card appears.
+/// How many seconds the connection must be down before the "Reconnecting…" card appears.
 const QUIET_SECONDS: f32 = 0.7;
 
 pub(super) fn show(context: &Context, client: &ClientHandle) {

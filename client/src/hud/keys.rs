@@ -7,7 +7,7 @@ use eframe::egui::{Align, Context, Layout, RichText};
 use crate::settings::SettingsFile;
 
 const WIDTH: f32 = 640.0;
-/// The card's height without the list, with some room round it.
+/// The height, in points, that the key-binding card needs besides its list of keys, including a margin round the card.
 const CHROME_HEIGHT: f32 = 190.0;
 
 /// The card for rebinding keys. It holds an editor only while it is open.

@@ -18,14 +18,16 @@ const LIST_WIDTH: f32 = 200.0;
 
 pub(super) struct Menu<'a> {
     pub client: &'a ClientHandle,
-    /// Whether the help, the mind and the agent are on show.
+    /// Whether the help card, the mind panel and the agent's panel are open, in that order. The button of an open one
+    /// is lit.
     pub shown: [bool; 3],
     pub actions: &'a mut Vec<Action>,
     pub submissions: &'a mut Vec<Submission>,
 }
 
 impl Menu<'_> {
-    /// Draws the card. Returns a page of the people card, if the person chose one.
+    /// Draws the menu's card. Returns the page of the people card (invitations, people or account) that the person
+    /// chose to open, if any.
     pub fn show(mut self, ui: &mut Ui) -> Option<Page> {
         let legend = Legend::of(ui.ctx());
         let [help, mind, agent] = self.shown;

@@ -1,4 +1,4 @@
-//! The heads-up display: a column of cards in each top corner, the bar of hand buttons along the bottom, and a side
+//! The heads-up display: a column of cards in each top corner, the bar of training buttons along the bottom, and a side
 //! panel for the dog's mind or the agent.
 
 mod bar;
@@ -48,10 +48,10 @@ use voice::Voice;
 use words::Words;
 
 const BUTTON_HEIGHT: f32 = 28.0;
-/// How long a hand's button stays lit.
+/// How long a training button, such as Click or Treat, stays lit after it is used.
 const FLASH: Duration = Duration::from_millis(250);
 
-/// The state of every card and panel over the picture.
+/// The heads-up display: the state of every card and panel that is drawn over the view of the world.
 pub struct Hud {
     cards: Cards,
     console: Console,
@@ -70,7 +70,7 @@ pub struct Hud {
     toggles_full_screen: bool,
     /// The message about a broken settings file, until the person dismisses it.
     trouble: Option<String>,
-    /// Where the left and right columns were in the last frame.
+    /// The screen areas that the left and right columns of cards covered in the last drawn frame.
     columns: [Rect; 2],
 }
 
@@ -174,7 +174,7 @@ impl Hud {
         if self.projection.is_on() { window } else { self.sidebar.picture(window) }
     }
 
-    /// Whether key presses are for a card, and must do nothing else.
+    /// Returns whether the key-binding card is open, so that key presses go to it and must not act as controls.
     pub fn wants_keys(&self) -> bool {
         self.keys.is_open()
     }
@@ -183,7 +183,8 @@ impl Hud {
         self.console.is_open()
     }
 
-    /// Returns the recordings to highlight on the ground, or `None` if no recordings are to be drawn.
+    /// Returns the ids of the agent's recorded walks to highlight on the ground, or `None` if no recorded walks are to
+    /// be drawn at all.
     pub fn drawn_recordings(&self) -> Option<&[u32]> {
         self.sidebar.drawn_recordings()
     }

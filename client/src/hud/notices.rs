@@ -9,7 +9,8 @@ use crate::shell::ClientHandle;
 const WIDTH: f32 = 380.0;
 const MIN_WIDTH: f32 = 140.0;
 
-/// Draws the notices at the bottom of `room`. They float, so that they move no button and take no click.
+/// Draws the notices at the bottom of `room`, clear of the two `columns` of cards where possible. They float, so that
+/// they move no button and take no click.
 pub(super) fn show(context: &Context, room: Rect, columns: [Rect; 2], client: &ClientHandle) {
     let notices = &client.state().activity.notices;
     if notices.is_empty() {
@@ -32,8 +33,8 @@ pub(super) fn show(context: &Context, room: Rect, columns: [Rect; 2], client: &C
     });
 }
 
-/// Returns the horizontal range for notices, as central as the columns allow. It overlaps a column only if there is too
-/// little room beside it.
+/// Returns the horizontal range in which to draw notices, as central as the left and right columns of cards allow. It
+/// overlaps a column only if there is too little room beside that column.
 fn clear_span(room: Rect, [left, right]: [Rect; 2], height: f32) -> Rangef {
     let is_in_the_way = |column: Rect| column.bottom() > room.bottom() - GAP - height;
     let free = Rangef::new(

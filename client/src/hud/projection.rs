@@ -11,7 +11,7 @@ use super::BUTTON_HEIGHT;
 use crate::controls::Action;
 use crate::shell::ClientHandle;
 
-/// How long the pointer must rest before the buttons are hidden.
+/// How long the pointer must rest before the projector's view hides its Full screen and End buttons.
 const BUTTONS_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Default)]

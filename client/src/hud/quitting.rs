@@ -13,7 +13,8 @@ pub struct Quitting {
 }
 
 impl Quitting {
-    /// Holds back a first request to close. A second, while the warning shows, goes through.
+    /// Cancels a request to close the window, and raises a warning instead, if closing would leave the agent's order
+    /// unfinished. A second request, while the warning shows, goes through.
     pub fn guard(&mut self, context: &Context, client: &ClientHandle) {
         if context.input(|input| input.viewport().close_requested())
             && !self.is_asking
@@ -50,7 +51,8 @@ impl Quitting {
     }
 }
 
-/// Returns the agent's order that would stand still if the window closed now.
+/// Returns the text of the agent's running order, if closing the window would suspend it because the window hosts the
+/// world.
 fn unfinished_order(client: &ClientHandle) -> Option<String> {
     if !client.is_own_world() || client.state().ending().is_some() {
         return None;

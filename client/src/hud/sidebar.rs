@@ -64,7 +64,8 @@ impl Sidebar {
         self.agent.begin_typing();
     }
 
-    /// Returns the recordings to highlight on the ground, or `None` if no recordings are to be drawn.
+    /// Returns the ids of the agent's recorded walks to highlight on the ground, or `None` if no recorded walks are to
+    /// be drawn at all.
     pub fn drawn_recordings(&self) -> Option<&[u32]> {
         if self.shows_agent() { self.agent.drawn() } else { None }
     }
@@ -86,7 +87,7 @@ impl Sidebar {
         }
     }
 
-    /// Returns the part of the window that the panel leaves for the picture.
+    /// Returns the part of the window that the side panel leaves for the view of the world.
     pub fn picture(&self, window: Rect) -> Rect {
         let width = (WIDTH_SHARE * window.width()).clamp(WIDTHS[0], WIDTHS[1]).round();
         if self.is_open() { window.with_max_x(window.right() - width) } else { window }

@@ -21,10 +21,11 @@ const DEFAULT_DEVICE: &str = "System default";
 
 pub(super) struct Voice {
     is_unfolded: bool,
-    /// The choice that unmuting goes back to.
+    /// The microphone mode that was chosen before muting, which unmuting restores. `None` is the default mode.
     before_mute: Option<Mode>,
     volume: u8,
-    /// Whether the default was push-to-talk when the card was last shown.
+    /// Whether the microphone had defaulted to push-to-talk, because the world is shared, when the card was last shown.
+    /// The person is told when this becomes true.
     was_shared: bool,
 }
 

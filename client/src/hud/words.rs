@@ -96,8 +96,8 @@ impl Words {
         }
     }
 
-    /// Puts a word in a slot, and returns the slot. A known word keeps its slot, and a sixth replaces the least
-    /// recently used.
+    /// Assigns a typed word to one of the five number keys, and returns that key's index. A word that already has a key
+    /// keeps it. If all are taken, the least recently used word is replaced.
     fn keep(&mut self, word: String) -> usize {
         if let Some(index) = self.slots.iter().position(|slot| name_key(&slot.word) == name_key(&word)) {
             return index;

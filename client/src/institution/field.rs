@@ -8,8 +8,9 @@ use crate::Refusal;
 use crate::theme;
 use crate::widgets::{clipped, rows};
 
-/// Returns a field's value: its draft, or its suggestion if the draft is empty. A changing suggestion therefore never
-/// overwrites what was typed.
+/// Returns the value that a form's field would send: `draft`, which the person typed or chose, or else the server's
+/// suggestion if the draft is empty or is no longer among the choices. A changing suggestion therefore never overwrites
+/// what was typed.
 pub(super) fn value<'a>(field: &'a Field, draft: &'a str) -> &'a str {
     let is_withdrawn = matches!(&field.kind, FieldKind::Choice(choices) if !choices.iter().any(|it| it == draft));
     if !draft.is_empty() && !is_withdrawn {
@@ -18,7 +19,8 @@ pub(super) fn value<'a>(field: &'a Field, draft: &'a str) -> &'a str {
     field.suggestion.as_deref().unwrap_or(if field.kind == FieldKind::Truth { "false" } else { "" })
 }
 
-/// What is wrong with a value, if anything.
+/// Returns why `value` cannot be sent for a form's field: no choice has been made, or a number is not a whole number.
+/// Returns `None` if it can be sent.
 pub(super) fn fault(field: &Field, value: &str) -> Option<Refusal> {
     let name = super::spaced(&field.name);
     match field.kind {

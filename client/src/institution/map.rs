@@ -15,7 +15,7 @@ use crate::widgets::{clipped, rows, text};
 const MAX_HEIGHT: f32 = 150.0;
 const MAX_BUTTONS: usize = 16;
 
-/// A button for each building and arena.
+/// Draws a button for each building and arena, which walks the person there.
 pub fn show_destinations(ui: &mut Ui, view: &View, submissions: &mut Vec<Submission>) {
     let buildings = view.map.buildings.iter().map(|it| (spaced(&it.name), &it.name, &it.about));
     let arenas = view.map.arenas.iter().map(|it| (games::title(it), &it.name, &it.about));

@@ -1,7 +1,7 @@
 //! The buttons and forms for the institutional messages that the person may send.
 //!
-//! A message comes and goes with the scene's state, often every second. So each keeps its form, in its place and with
-//! what was typed, and only its button turns grey.
+//! Whether a message is allowed changes with the scene's state, often every second. So each message's form stays in
+//! place with whatever was typed in it, and only its button turns grey.
 
 use std::collections::BTreeMap;
 
@@ -19,9 +19,11 @@ const MAX_FORMS: usize = 24;
 const MAX_FIELDS: usize = 24;
 /// How long a form stays after its message is no longer allowed, unless the person is using it.
 const LINGER_TICKS: u64 = 8 * TICKS_PER_SECOND;
-/// How long a suggestion stays after its message is no longer allowed, so that it does not flicker between two prices.
+/// How many ticks a form keeps the server's suggested values after its message is no longer allowed, so that a
+/// suggested bid does not flicker between two prices.
 const STALE_TICKS: u64 = TICKS_PER_SECOND;
-/// The longest gap between presses of the quick key that count as one burst.
+/// The longest gap, in ticks, between presses of the quick-message key that count as one burst. A burst that has paid a
+/// debt sends no other message, so that hammering the key does not also bid.
 const RUN_TICKS: u64 = TICKS_PER_SECOND;
 const NAME_WIDTH: f32 = 74.0;
 /// The width of a form's only field, if it is a number or a checkbox and so shares the button's row.
@@ -30,14 +32,15 @@ const SHORT_WIDTH: f32 = 84.0;
 #[derive(Default)]
 pub struct MessageForms {
     forms: Vec<Form>,
-    /// The place and the role that the forms are for.
+    /// The place that the person is in, and their role there. When either changes, all the message forms are discarded.
     setting: (u32, Option<String>),
-    /// The message that the quick key sends, whose button shows that key.
+    /// The name of the message, such as a bid, that the quick-message key sends. Its button shows that key.
     quick: Option<String>,
     has_password: bool,
     is_pointed_at: bool,
     tick: u64,
-    /// The tick of the latest press in a burst that has paid a debt.
+    /// The tick of the latest press of the quick-message key, during a burst of presses that has paid a debt. The rest
+    /// of such a burst may not send any other message.
     paying: Option<u64>,
 }
 
@@ -57,7 +60,8 @@ struct Form {
 }
 
 impl MessageForms {
-    /// Submits the quick key's message with the values shown in the last frame, so that nobody bids an unseen price.
+    /// Builds the command for the message that the quick-message key sends, such as a bid. It uses the values that were
+    /// last drawn, so that nobody bids a price that they have not seen.
     pub fn send_quick(&mut self) -> Submission {
         let form = self.forms.iter_mut().find(|form| Some(&form.sayable.message) == self.quick.as_ref());
         let form = form.ok_or(Refusal::NoQuickMessage)?;
@@ -114,7 +118,7 @@ impl MessageForms {
         }
     }
 
-    /// Returns the message that the quick key sends.
+    /// Returns the name of the message, such as a bid, that the quick-message key sends.
     pub fn quick(&self) -> Option<&str> {
         self.quick.as_deref()
     }

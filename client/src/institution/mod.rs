@@ -1,4 +1,5 @@
-//! The cards that show institutions. Each is handed the view, and hands back the person's commands.
+//! The cards that show institutions. Each card draws from the client's view of the world, and hands back the commands
+//! that the person chose.
 
 pub mod desk;
 mod field;
@@ -39,7 +40,8 @@ fn seconds_until(tick: u64, now: u64) -> f64 {
     seconds(tick.saturating_sub(now)).ceil()
 }
 
-/// A bar that empties as a state's time runs out. It keeps its room when there is no timer.
+/// Draws a bar that empties as a scene's timer runs out. `timer` is the ticks at which it began and ends. With no
+/// timer, the bar's space is left blank, so that the layout does not shift.
 fn timer_bar(ui: &mut Ui, timer: Option<(u64, u64)>, now: u64, height: f32, colour: Color32) {
     let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
     let Some((began, ends)) = timer else { return };

@@ -11,7 +11,8 @@ use crate::{Refusal, Submission};
 
 const MAX_SHOWN: usize = 12;
 
-/// Draws the obligations. `quick` is the message that the quick key sends.
+/// Draws the person's obligations, each with a way to meet it. `quick` names the message that the quick-message key
+/// sends, so that a button for that message can show the key.
 pub fn show(ui: &mut Ui, view: &View, mut quick: Option<&str>, submissions: &mut Vec<Submission>) {
     for (index, owed) in view.standing.obligations.iter().enumerate().take(MAX_SHOWN) {
         tile(ui, BLUSH, |ui| {

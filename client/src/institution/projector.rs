@@ -1,4 +1,5 @@
-//! A watched scene, in type that the back of a classroom can read.
+//! The projector's view: shows the state of a scene that the host is watching, in type that the back of a classroom can
+//! read.
 
 use courtyard_link::View;
 use courtyard_link::client::{RemarkKind, Transcript};
@@ -9,17 +10,19 @@ use super::{room, spaced, timer_bar};
 use crate::theme::{AMBER, BRICK, FADED_INK, card, sentence};
 use crate::widgets::text;
 
-/// The number of layout units in the picture's height. Every size is given in these units.
+/// The number of layout units in the height of the projector's view. Fonts and margins are sized in these units, so
+/// that they scale with the window.
 const UNITS: f32 = 100.0;
 const MAX_LINES: usize = 8;
 const MAX_REMARKS: usize = 3;
-/// The length to which texts are cut, so that they do not hide the room.
+/// The most characters of any one text that the projector's view shows, so that a long text does not hide the room.
 const MAX_CHARS: usize = 90;
 
 /// The projector's view of one room. It lasts for as long as that room is watched.
 pub struct Projector {
     pub place: u32,
-    /// The number of the last remark before watching began. Remarks up to it may be private, and are not shown.
+    /// The number of the transcript's last line when watching began. Lines up to it may be private, so the projector
+    /// does not show them.
     since: u64,
 }
 

@@ -12,7 +12,8 @@ use crate::widgets::{clipped, line, text};
 
 const MAX_GOODS: usize = 16;
 
-/// Draws the credit and goods. `corner` draws the top right corner.
+/// Draws the person's credit and goods. `corner` draws the caller's own widget at the top right, and its result is
+/// returned.
 pub fn show<T>(
     ui: &mut Ui,
     standing: &Standing,

@@ -17,7 +17,8 @@ pub struct Room {
 }
 
 impl Room {
-    /// Draws the heading above the message buttons. Its height never shrinks, so that they stay in place.
+    /// Draws the room's name, the person's role and the scene's headline, above the message buttons. The headline's
+    /// height never shrinks, so that the buttons stay in place.
     pub fn show(&mut self, ui: &mut Ui, view: &View) {
         if view.me.place != self.place {
             *self = Self { place: view.me.place, ..Self::default() };
@@ -43,7 +44,7 @@ impl Room {
     }
 }
 
-/// A place's name, and which of its instances this is if not the first.
+/// Returns a place's name for display, followed by the number of its scene's instance if that is not the first.
 pub(super) fn title(view: &View, place: u32) -> String {
     let name = spaced(view.place_name(place));
     match view.board.as_ref().filter(|board| board.place == place && board.instance > 1) {

@@ -11,7 +11,8 @@ use crate::Submission;
 use crate::keymap::{self, Control};
 use crate::theme::{self, AMBER, BRICK, FADED_INK, INK, LAKE, SMALL};
 
-/// Lays out a remark in the colours of its kind.
+/// Lays out one line of the transcript, with its speaker's name, in the colours for its kind, such as chat or a
+/// refusal.
 pub(super) fn lay_out(remark: &Remark, font: FontId) -> LayoutJob {
     let (name_colour, colour) = match remark.kind {
         RemarkKind::Accepted | RemarkKind::Confided => (FADED_INK, INK),
@@ -33,13 +34,14 @@ pub struct Talk {
     is_chat_only: bool,
     draft: String,
     wants_focus: bool,
-    /// Whether a chat has opened the card. This matters only where the card is not always shown.
+    /// Whether the talk card has been opened by a chat line arriving, or by the person starting to type one. This
+    /// matters only where the card is not always shown.
     is_open: bool,
     last_chat: u64,
 }
 
 impl Talk {
-    /// The card's height without the transcript.
+    /// The height of the talk card without its scrolling transcript, in points.
     pub const CHROME_HEIGHT: f32 = 92.0;
 
     pub fn begin_typing(&mut self) {
@@ -51,7 +53,8 @@ impl Talk {
         self.is_open = false;
     }
 
-    /// Whether somebody has chatted, or begun to, since it was closed.
+    /// Returns whether the talk card is open, which it is if a chat line has arrived, or the person has begun to type
+    /// one, since the card was last closed.
     pub fn is_open(&mut self, transcript: &Transcript) -> bool {
         let last_chat = transcript.remarks().rfind(|remark| remark.kind == RemarkKind::Chat).map_or(0, |it| it.number);
         self.is_open |= std::mem::replace(&mut self.last_chat, last_chat) != last_chat;

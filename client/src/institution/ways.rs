@@ -16,7 +16,8 @@ const MAX_SHOWN: usize = 32;
 #[derive(Default)]
 pub struct Ways {
     place: u32,
-    /// Each exit's row, by the place that it leads to.
+    /// The greatest height so far of each exit's row on the card, keyed by the place that the exit leads to. A row
+    /// never shrinks, so that the buttons below it stay put.
     rows: BTreeMap<u32, GrowOnlyHeight>,
 }
 
@@ -76,7 +77,8 @@ impl Ways {
     }
 }
 
-/// Where a door's button walks to, and its label. A corridor that offers no choice is walked to its end.
+/// Returns the place that the button for the exit into `next` walks to, and the button's label. If `next` is a corridor
+/// with only one way on, the button walks through it to the place beyond.
 fn destination(view: &View, next: u32) -> (u32, String) {
     let name = |place| spaced(view.place_name(place));
     let is_corridor = view.map.places.get(next as usize).is_some_and(|place| place.kind == PlaceKind::Corridor);

@@ -1,4 +1,4 @@
-//! The action tuples, trick by trick, with their value, reliability and novelty.
+//! The mind panel's page of the dog's action tuples, grouped by trick, each with its value, reliability and novelty.
 
 use courtyard_protocol::{Mind, TrickKind, TupleLine};
 use eframe::egui::{Align2, Color32, Frame, Label, Margin, Rect, Sense, TextFormat, Ui, text::LayoutJob, vec2};

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use courtyard_protocol::{Record, Trial, TrialOutcome, TrialPrompt};
 
-/// How many of the latest spontaneous tricks, or performances of one trick, each percentage is taken over.
+/// The length of the moving window for the curve of how often a trick is offered: the number of latest tricks that the
+/// dog did unasked.
 pub(super) const OFFERS: usize = 20;
+/// The length of the moving window for the curve of how often a trick is rewarded: the number of its latest
+/// performances.
 pub(super) const PERFORMANCES: usize = 10;
 const MAX_TRIALS: usize = 10_000;
 const MAX_TRICKS: usize = 64;
@@ -22,9 +25,9 @@ pub struct Curves {
 pub(super) struct TrickCurves {
     pub name: String,
     pub rewards: usize,
-    /// The percentage of what the dog offered unasked that was this trick.
+    /// The curve, over time, of this trick's share of the latest tricks that the dog did unasked, in percent.
     pub offered: Curve,
-    /// The percentage of this trick's performances that were rewarded.
+    /// The curve, over time, of the share of this trick's latest performances that were rewarded, in percent.
     pub rewarded: Curve,
 }
 
@@ -63,7 +66,7 @@ fn thinned(count: usize) -> impl Iterator<Item = usize> {
     (count.saturating_sub(1) % step..count).step_by(step)
 }
 
-/// Returns the time of a trial in minutes awake, clamped to what a plot can draw.
+/// Returns how many minutes the dog had been awake when it performed a recorded trick, clamped to what a plot can draw.
 fn minutes(trial: &Trial) -> f64 {
     (trial.age / 60.0).clamp(0.0, 1e9)
 }

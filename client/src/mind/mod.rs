@@ -22,9 +22,10 @@ use crate::widgets::{self, rows, text};
 pub use curves::Curves;
 use plots::Plots;
 
-/// The least height of the sentence on why the dog acts, so that the page under it does not jump.
+/// The least height, in points, of the box that explains why the dog is acting as it is, so that the page under the box
+/// does not jump as the text changes.
 const WHY_HEIGHT: f32 = 56.0;
-/// The most of the panel's height that the warnings take. More of them scroll.
+/// The greatest share of the mind panel's height that the warnings about the dog may take. Beyond that, they scroll.
 const WARNINGS_SHARE: f32 = 0.15;
 
 /// The dog whose mind is shown, and its relation to the viewer.
@@ -90,7 +91,8 @@ impl Subject {
 }
 
 impl Panel {
-    /// Whether the page on show needs the dog's record.
+    /// Returns whether the open page needs the dog's record of past tricks and rewards, from which the learning curves
+    /// are drawn.
     pub fn wants_record(&self) -> bool {
         self.page == Page::Curves
     }

@@ -8,7 +8,8 @@ use crate::widgets::{gauge, note, rows, text};
 
 const NAME_WIDTH: f32 = 60.0;
 const MOOD_SIZE: Vec2 = vec2(84.0, 62.0);
-/// The charge from which a click is a reward.
+/// The clicker's charge, from 0 to 1, at which the dog begins to take a click as a reward. The clicker's gauge marks
+/// it.
 const CHARGED: f32 = 0.5;
 
 pub(super) fn show(ui: &mut Ui, mind: &Mind) {

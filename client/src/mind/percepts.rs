@@ -1,4 +1,4 @@
-//! The percept tree, lit where it is active.
+//! The mind panel's page that draws the dog's tree of percepts, and highlights those that the dog notices now.
 
 use courtyard_protocol::{Mind, PerceptLine};
 use eframe::egui::{Color32, Pos2, Rect, Shape, Stroke, Ui, UiBuilder, pos2, vec2};

@@ -1,4 +1,5 @@
-//! The learning curves of a few tricks at a time, and the cumulative record.
+//! The mind panel's page of plots: the learning curves of a few tricks at a time, and the running total of the dog's
+//! rewards.
 
 use courtyard_link::CommandError;
 use eframe::egui::{Button, Color32, ScrollArea, TextStyle, Ui, vec2};
@@ -17,7 +18,8 @@ const HEIGHT: f32 = 108.0;
 
 #[derive(Default)]
 pub(super) struct Plots {
-    /// The trick plotted in each colour. Until the person chooses, these are the most rewarded tricks.
+    /// The name of the trick that is plotted in each colour of `COLOURS`, or `None` for a free colour. Until the person
+    /// chooses, the most rewarded tricks are plotted.
     shown: [Option<String>; COLOURS.len()],
     is_chosen: bool,
 }
@@ -72,7 +74,7 @@ impl Plots {
         self.shown.iter().position(|shown| shown.as_deref() == Some(trick))
     }
 
-    /// Plots the most rewarded tricks. One that stays among them keeps its colour.
+    /// Selects the most rewarded tricks for plotting. A trick that was already among them keeps its colour.
     fn follow_rewards(&mut self, tricks: &[TrickCurves]) {
         let mut best: Vec<&TrickCurves> = tricks.iter().collect();
         best.sort_by_key(|trick| std::cmp::Reverse(trick.rewards));
@@ -85,7 +87,8 @@ impl Plots {
         }
     }
 
-    /// Plots one more trick. If every colour is in use, it replaces the last.
+    /// Adds a trick to the plots, in the first free colour. If every colour is in use, it replaces the trick in the
+    /// last colour.
     fn add(&mut self, trick: &str) {
         let free = self.shown.iter().position(Option::is_none).unwrap_or(COLOURS.len() - 1);
         self.shown[self.slot(trick).unwrap_or(free)] = Some(trick.into());

@@ -12,8 +12,9 @@ use crate::widgets::{clipped, heading, note};
 const STRIP_SECONDS: f64 = 30.0;
 const LANES: [(Lane, &str); 3] = [(Lane::Cues, "cues"), (Lane::Tricks, "tricks"), (Lane::Clicks, "clicks")];
 const LANE_HEIGHT: f32 = 20.0;
-/// The width of the margins: on the left for a lane's name or an entry's age, and on the right for arrows.
+/// The width of the timeline's left margin, in points, which holds a lane's name or an entry's age.
 const MARGIN: f32 = 42.0;
+/// The width of the margin at the right of the timeline's list, in points, where arrows run from rewards to tricks.
 const GUTTER: f32 = 22.0;
 const LANE_INDENT: f32 = 26.0;
 const MAX_ENTRIES: usize = 80;
@@ -46,7 +47,7 @@ fn lane(entry: &Happening) -> Lane {
     }
 }
 
-/// A pale colour to fill with, and a strong one to draw with.
+/// Returns the colours of a timeline entry: a pale one to fill with, and a strong one to draw with.
 fn colours(entry: &Happening) -> (Color32, Color32) {
     match lane(entry) {
         Lane::Cues => (SKY, LAKE),
@@ -57,7 +58,8 @@ fn colours(entry: &Happening) -> (Color32, Color32) {
     }
 }
 
-/// The index of the trick that an entry was credited to, if that is still among them.
+/// Returns the index in `entries` of the trick that `entry`, such as a click, was credited to. Returns `None` if it was
+/// credited to nothing, or that trick is no longer in `entries`.
 fn credited(entries: &[Happening], entry: &Happening) -> Option<usize> {
     let (_, began) = entry.credited.as_ref()?;
     let tricks = entries.iter().enumerate().filter(|(_, each)| lane(each) == Lane::Tricks);
@@ -112,7 +114,8 @@ fn show_strip(ui: &mut Ui, entries: &[Happening], now: f64) {
     }
 }
 
-/// Draws the entries as a list, newest first.
+/// Draws the timeline's entries as a list, newest first, with an arrow from each reward to the trick that it was
+/// credited to.
 fn show_list(ui: &mut Ui, entries: &[Happening], now: f64) {
     ui.spacing_mut().item_spacing.y = 3.0;
     let padding = vec2(8.0, 2.0);

@@ -1,4 +1,4 @@
-//! The dog's tricks, the learned ones first.
+//! The mind panel's page that lists the dog's tricks, the learned ones first.
 
 use courtyard_protocol::{Mind, TrickKind, TrickLine};
 use eframe::egui::{self, Color32, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2};
@@ -10,7 +10,8 @@ use crate::theme::{AMBER, CREAM, INK, LEAF, MINT, trick_name};
 use crate::widgets::{gauge, heading, line, note, rows, tile, with_buttons};
 
 const THUMBNAIL: f32 = 68.0;
-/// The smallest area's width in which a track is drawn, so that a shuffle does not look like a walk.
+/// The least width of ground, in metres, that the thumbnail of a trick's path covers, so that a small shuffle is not
+/// magnified to look like a walk.
 const MIN_SPAN_METRES: f32 = 1.0;
 
 pub(super) fn show(ui: &mut Ui, mind: &Mind, subject: &Subject) -> Option<Prompt> {

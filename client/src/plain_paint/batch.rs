@@ -10,7 +10,8 @@ use eframe::wgpu::{self, util::DeviceExt};
 
 use super::Pipelines;
 
-/// The least area, in square points, at which an opaque triangle is worth a switch to the unblended pipeline.
+/// The least area, in square points, at which an opaque triangle is drawn without blending. For a smaller one, the
+/// saving is not worth a switch of pipeline.
 const MIN_SOLID_AREA: f32 = 600.0;
 
 #[derive(Default)]

@@ -20,7 +20,8 @@ struct Pipelines {
     solid: wgpu::RenderPipeline,
 }
 
-/// Installs the cheaper painter, if graphics are on the low setting and the window's format is not sRGB.
+/// Replaces egui's painter with one whose shader is cheaper, if graphics are on the low setting and the window's format
+/// is not sRGB.
 pub fn install(context: &Context, state: &egui_wgpu::RenderState) {
     if courtyard::scene::is_low(&state.adapter) && !state.target_format.is_srgb() {
         // Prerasterised discs are stretched from the atlas, and would need filtering.

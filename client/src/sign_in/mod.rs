@@ -36,7 +36,7 @@ struct Form {
     remembers: bool,
 }
 
-/// Why the last attempt to join failed, or the last stay ended.
+/// Why the last attempt to join a world failed, or why the connection to the last world ended.
 #[derive(Debug, thiserror::Error)]
 enum JoinError {
     /// The server was reached, and refused this name or password.
@@ -119,7 +119,8 @@ impl SignInFlow {
         flow
     }
 
-    /// Returns the remembered token for the form's world and name, unless a password has been typed.
+    /// Returns the remembered sign-in token for the address and name in the form. Returns `None` if there is none, or
+    /// if a password has been typed.
     fn token(&self) -> Option<&String> {
         let url = plain(&self.form.url);
         let name = clean_name(&self.form.name).ok()?;
@@ -188,7 +189,8 @@ impl SignInFlow {
         self.sign_ins.keep(&SignIn { url, name, token });
     }
 
-    /// Goes back to the sign-in screen, or straight into a new attempt if the world has only changed its map.
+    /// Handles the end of a stay in a world, by going back to the sign-in screen. If the world has only changed its
+    /// map, and no password is needed, it rejoins at once.
     pub fn return_from_world(&mut self, ending: Ending) {
         if !self.is_for_own_world && matches!(ending, Ending::Failed(LinkError::SignedOut(_))) {
             self.keep_token(None);

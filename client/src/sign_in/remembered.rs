@@ -16,7 +16,8 @@ const MAX_KEPT: usize = 20;
 pub struct SignIn {
     pub url: String,
     pub name: String,
-    /// The token that signs them in. It is `None` if they would rather type their password, or it has been revoked.
+    /// The token that signs this account in without a password. It is `None` if the person would rather type their
+    /// password, or the token has been revoked.
     pub token: Option<String>,
 }
 
@@ -39,7 +40,8 @@ impl SignIns {
         Self { path, known }
     }
 
-    /// Completes a typed host and port to the pinned address of a known world. Other text is returned as it is.
+    /// Expands a typed host and port to the full address, with its certificate pin, of a world that has been joined
+    /// before. Any other text is returned unchanged.
     pub fn completed(&self, typed: &str) -> String {
         let bare = typed.parse::<Address>().ok().filter(|typed| typed.pin().is_none() && typed.code().is_none());
         let mut pinned =
@@ -60,7 +62,8 @@ impl SignIns {
         self.change(|known| known.retain(|other| !other.is_for(&sign_in.url, &sign_in.name)));
     }
 
-    /// Applies a change in memory, and to a fresh reading of the file, which another window may share.
+    /// Applies `change` to the sign-ins in memory, and saves it. The file is read afresh and changed in turn, so that
+    /// what another window has saved there is kept.
     fn change(&mut self, change: impl Fn(&mut Vec<SignIn>)) {
         change(&mut self.known);
         let saved = read(&self.path).and_then(|mut stored| {

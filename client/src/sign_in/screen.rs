@@ -13,7 +13,8 @@ const MAX_URL_CHARS: usize = 300;
 const MAX_TROUBLE_CHARS: usize = 400;
 const REPORT_WIDTH: f32 = 900.0;
 const MAX_REPORT_CHARS: usize = 40_000;
-/// The card's height without the report, with some room round it.
+/// The height, in points, that the sign-in card needs besides the scrolling report of why a world cannot start,
+/// including a margin round the card.
 const CHROME_HEIGHT: f32 = 230.0;
 
 impl SignInFlow {
@@ -120,7 +121,8 @@ fn without_pin(url: &str) -> &str {
     url.split_once(PIN_QUERY).map_or(url, |(rest, _)| rest)
 }
 
-/// Shows why joining failed. A report from the rule checker points at columns, so it is set in a monospaced font.
+/// Shows why joining failed. A cause of several lines is a report from the rule checker, which points at columns of the
+/// source, so it is set in a monospaced font.
 fn show_trouble(ui: &mut Ui, cause: &str) {
     let first = |most| cause.chars().take(most).collect::<String>();
     if !cause.contains('\n') {

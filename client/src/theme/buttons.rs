@@ -1,10 +1,12 @@
-//! Buttons that show their keys, and tabs. None takes the focus.
+//! Buttons that show their shortcut keys, and rows of tabs. None of them takes the keyboard focus, or the talk key
+//! would press it.
 
 use eframe::egui::{self, Align2, Color32, Rect, Response, Sense, Stroke, Ui, Vec2, vec2};
 
 use super::{AMBER, BODY, CREAM, FADED_INK, HONEY, INK, SAND, SMALL};
 
-/// Shows a button with a picture of its key. A lit one looks pressed.
+/// Shows a button with a picture of its shortcut key beside the label. If `is_lit`, the button is highlighted as if
+/// pressed.
 pub fn key_button(ui: &mut Ui, key: &str, label: &str, height: f32, is_lit: bool) -> Response {
     let text = ui.painter().layout_no_wrap(label.into(), BODY, INK);
     let cap = cap_size(ui, key);
@@ -21,8 +23,8 @@ pub fn key_button(ui: &mut Ui, key: &str, label: &str, height: f32, is_lit: bool
     response.on_hover_cursor(egui::CursorIcon::PointingHand)
 }
 
-/// Shows a button as wide as the card, whose size and place do not change with its label. A dull one can still be
-/// clicked, so that it can say why it is dull.
+/// Shows a button as wide as the card, whose size and place do not change with its label. Unless `is_bright`, it is
+/// greyed out, but still reports clicks, so that the caller can say why it is unavailable.
 pub fn wide_button(ui: &mut Ui, id: egui::Id, key: Option<&str>, label: &str, is_bright: bool) -> Response {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 32.0));
     let response = ui.interact(rect, id, Sense::CLICK);

@@ -78,7 +78,8 @@ pub fn install(context: &egui::Context) {
     });
 }
 
-/// Shows a card of exactly this width, or with None as wide as its contents.
+/// Shows `contents` on a card, which is a rounded panel with a shadow. It is exactly `width` points wide, or as wide as
+/// its contents if `width` is `None`.
 pub fn card<T>(ui: &mut Ui, width: impl Into<Option<f32>>, contents: impl FnOnce(&mut Ui) -> T) -> T {
     let shadow = Shadow { offset: [0, 2], blur: 8, spread: 0, color: Color32::from_black_alpha(40) };
     let frame = Frame::new().fill(CREAM).corner_radius(12).inner_margin(Margin::from(CARD_PADDING)).shadow(shadow);

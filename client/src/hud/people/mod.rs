@@ -13,7 +13,7 @@ use eframe::egui::{Align, Context, Label, Layout, RichText, ScrollArea, TextEdit
 use crate::shell::{ClientHandle, Request};
 
 const WIDTH: f32 = 520.0;
-/// The card's height without the page, with some room round it.
+/// The height, in points, that the people card needs besides its scrolling page, including a margin round the card.
 const CHROME_HEIGHT: f32 = 170.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -119,5 +119,5 @@ fn field<'a>(typed: &'a mut String, hint: &str, width: f32) -> TextEdit<'a> {
     TextEdit::singleline(typed).hint_text(hint).desired_width(width).margin(vec2(8.0, 5.0))
 }
 
-/// The command that the person chose on a page, if any.
+/// The command that the person chose on a page of the people card in this frame, if any.
 type Asked = Option<Command>;

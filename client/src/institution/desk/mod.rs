@@ -29,7 +29,8 @@ pub struct Requests {
     pub close: bool,
 }
 
-/// A file to write from the world's database.
+/// A host's request to export the audit log or the results from the world's database, with the format and the file to
+/// write.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Export {
     pub what: courtyard_server::Export,
@@ -90,7 +91,8 @@ impl Panel {
     }
 }
 
-/// Returns a qualified name without its institution, which the heading has already given.
+/// Turns a name of the form `Institution.Name` into words for display, without the institution, which the desk's
+/// heading already shows.
 fn short(name: &str) -> String {
     spaced(name.split_once('.').map_or(name, |(_, own)| own))
 }

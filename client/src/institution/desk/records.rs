@@ -65,7 +65,8 @@ impl Records {
     }
 }
 
-/// Returns a file name that is not in use, numbering it if need be, so that no export replaces another.
+/// Returns the first path of the form `STEM-NUMBER.EXTENSION` in `folder` that does not exist yet, so that no export
+/// replaces another.
 fn unused(folder: &Path, stem: &str, extension: &str) -> PathBuf {
     let numbered = |number| folder.join(format!("{stem}-{number}.{extension}"));
     (1..MAX_NAMESAKES).map(numbered).find(|file| !file.exists()).unwrap_or_else(|| numbered(MAX_NAMESAKES))

@@ -1,4 +1,5 @@
-//! Editing settings: a box or a list of choices for a single value, and a table for a list of records.
+//! The page of the host's desk for editing institutions' settings: a box or a list of choices for a single value, and a
+//! table for a list of records.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +13,7 @@ use crate::theme::{HONEY, SAND, aside};
 use crate::widgets::{clipped, heading, line, note, rows, tile};
 use crate::{Refusal, Submission};
 
-/// The most rows that are edited as a table. A longer list is edited as text.
+/// The most records that a list setting may have and still be edited as a table. A longer list is edited as text.
 const MAX_ROWS: usize = 200;
 const MAX_COLUMNS: usize = 8;
 const REMOVE_WIDTH: f32 = 90.0;
@@ -25,7 +26,8 @@ enum Draft {
 
 struct Edit {
     draft: Draft,
-    /// The server's value when the draft was sent. The draft stays until that changes, so a refusal loses nothing.
+    /// The setting's value on the server when the host applied this edit, or `None` if the edit has not been sent. The
+    /// edit stays on screen until that value changes, so a refusal loses nothing.
     sent_over: Option<String>,
 }
 
