@@ -13,15 +13,15 @@ pub enum Action {
     Trick(Trick),
     /// Stands by, and faces the trainer.
     Wait,
-    /// Comes to a trainer who is far off. It has finished on arriving.
+    /// Comes to a trainer who is far off. The action counts as finished once the creature arrives.
     Approach,
     /// Looks to the trainer for the treat that a click has promised.
     LookForFood,
     /// Eats the treat, walking to it first if need be.
     Eat,
-    /// Answers being petted.
+    /// Responds to being petted.
     Nuzzle,
-    /// Answers being scolded.
+    /// Responds to being scolded.
     Cower,
     /// Gets its nose as near to the lure as it can.
     Follow,
@@ -39,7 +39,7 @@ pub enum Action {
 pub enum Target {
     /// The trainer that the creature is attending to.
     Trainer,
-    /// The next treat.
+    /// The next treat to be eaten.
     Food,
     /// The lure that is held out.
     Lure,
@@ -63,7 +63,8 @@ pub struct Activity {
     pub target: Target,
     /// The time at which the action began, reset for each repetition. When this changes, start the animation again.
     pub since: f64,
-    /// The size of a trick that has an [`crate::Amount`], from 0 to 1.
+    /// The size at which to perform the trick, such as the height of a jump, from 0 to 1. It matters only for a trick
+    /// that has an [`crate::Amount`].
     pub amount: f32,
     /// How much longer than usual to hold a pose, in seconds. Negative values shorten the hold.
     pub extra_seconds: f32,

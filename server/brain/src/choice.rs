@@ -7,18 +7,23 @@ use crate::Trick;
 use crate::credit::Knowledge;
 use crate::tuple::Tuple;
 
-/// The exploration weight in the draw, shared among all tricks by how long ago each was last performed.
+/// The total weight given to exploration in the random choice of a trick to offer. It is shared among all tricks, with
+/// most going to those least recently performed.
 const EXPLORATION_WEIGHT: f32 = 8.0;
-/// The exploitation weight in the draw, for a trick of value 1. It scales with the square of the value.
+/// The weight that an expected reward of 1 gives a trick in the random choice of a trick to offer. The weight scales
+/// with the square of the expected reward.
 const EXPLOITATION_WEIGHT: f32 = 160.0;
 /// The share of a trick's value that counts, indexed by the number of rewards that it has ever had, since a few may be
 /// luck. This is also why an extinguished trick comes back faster than it was first learned.
 const TRUST: [f32; 7] = [0.0, 0.25, 0.34, 0.46, 0.62, 0.8, 1.0];
-/// The share of a trick's offer value that is left after each unrewarded offer, once the trick is on cue.
+/// The factor by which each unrewarded try lowers the value of offering a trick unasked, once the trick has a cue. It
+/// teaches the creature to wait for the cue.
 const CUE_CONTRAST: f32 = 0.6;
-/// The least value that a trick has in the next draw, after a word that nearly matched its cue.
+/// The least expected reward that a trick is given in the next choice of what to offer, after a word that nearly
+/// matched its cue.
 const NEAR_MISS_VALUE: f32 = 0.5;
-/// The share of a trick's weight that is left however often it is scolded, so that it can be won back.
+/// The least share of its weight that a trick keeps in the choice of what to offer, however often it is scolded, so
+/// that it can be won back.
 const MIN_WILLINGNESS: f32 = 0.03;
 
 impl Knowledge {
@@ -29,7 +34,8 @@ impl Knowledge {
         }
     }
 
-    /// The value of offering a trick unasked. `tuple` is the trick's uncued one.
+    /// The reward that the creature expects from offering a trick unasked. `tuple` is the trick's action tuple with no
+    /// cue.
     pub fn offer_value(&self, tuple: &Tuple) -> f32 {
         let record = &tuple.record;
         let mut own = record.rewards.estimate() * record.worth * record.rewards.confidence(record.practice);

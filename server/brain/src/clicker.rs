@@ -4,13 +4,15 @@
 pub const PROMISE_SECONDS: f64 = 3.0;
 /// The time within which two clicks count as one.
 const DEBOUNCE_SECONDS: f64 = 0.3;
-/// The learning rate of the clicker's charge when a treat follows a click.
+/// The share of the way to 1 that the clicker's charge (how surely a click foretells a treat) moves when a treat
+/// follows a click.
 const ACQUISITION_RATE: f32 = 0.25;
-/// The share of its charge that the clicker loses when no treat follows a click.
+/// The share of its charge (how surely a click foretells a treat) that the clicker loses when no treat follows a click.
 const EXTINCTION_RATE: f32 = 0.05;
-/// The charge from which a click counts as a reward.
+/// The clicker's charge (how surely a click foretells a treat, from 0 to 1) from which a click counts as a reward.
 pub const CHARGED: f32 = 0.5;
-/// The charge from which a click is worth as much as a treat.
+/// The clicker's charge (how surely a click foretells a treat, from 0 to 1) from which a click is worth as much as a
+/// treat.
 pub const FULLY_CHARGED: f32 = 0.7;
 
 /// The learned link from the sound of a click to food, by the Rescorla-Wagner rule.
@@ -26,7 +28,8 @@ impl Clicker {
         Self { charge, pending_click: None }
     }
 
-    /// Registers a click. Returns its worth as a reward, or None if the clicker is not yet charged.
+    /// Registers a click. Returns its worth as a reward, where a treat is 1, or None if clicks do not yet foretell
+    /// treats surely enough.
     pub fn click(&mut self, now: f64) -> Option<f32> {
         if self.pending_click.is_some_and(|clicked| now - clicked > DEBOUNCE_SECONDS) {
             self.fade();
@@ -35,7 +38,8 @@ impl Clicker {
         self.worth()
     }
 
-    /// Registers a treat. Returns whether a charged click announced it, in which case the click has had the credit.
+    /// Registers a treat, which strengthens the clicker if a click came just before. Returns whether that click already
+    /// counted as the reward, so that the treat must not count again.
     pub fn treat(&mut self) -> bool {
         let announced = self.pending_click.is_some() && self.worth().is_some();
         if self.pending_click.take().is_some() {

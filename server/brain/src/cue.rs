@@ -9,7 +9,8 @@ use crate::percept::{Observation, Percept};
 
 pub(crate) type CueId = u32;
 
-/// The number of examples from which a trainer's speech is matched against their own voice's model only.
+/// Once a trainer has given this many examples of a spoken cue, their speech is matched only against those, and no
+/// longer against other trainers' examples.
 const ESTABLISHED_EXAMPLES: usize = 3;
 
 pub(crate) struct Cue {
@@ -122,8 +123,8 @@ impl CueModel {
         }
     }
 
-    /// The typical relative distance of the other model's examples to this one. Words are compared only within one
-    /// voice.
+    /// The typical distance between two cues' examples, as a multiple of the match threshold. Spoken words are compared
+    /// only within one trainer's voice. It is infinite for cues that cannot be compared.
     pub fn model_distance(&self, other: &Self) -> f32 {
         match (self, other) {
             (Self::Spoken(mine), Self::Spoken(theirs)) => {

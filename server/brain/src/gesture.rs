@@ -15,7 +15,7 @@ const TREMOR: f32 = 0.35;
 /// The distance within which two gestures match, as a share of their size.
 const MATCH_THRESHOLD: f32 = 0.45;
 pub(crate) const MAX_EXAMPLES: usize = 6;
-/// The number of first examples that are never replaced.
+/// How many of a gesture's earliest examples are kept for good, when a new example must replace an old one.
 const PROTECTED_EXAMPLES: usize = 3;
 
 /// A normalised gesture: evenly spaced points centred on the origin, at a mean square distance of 1.
@@ -51,8 +51,8 @@ fn size(points: &[Vec3]) -> f32 {
 pub(crate) struct GestureModel(pub Vec<(u32, Gesture)>);
 
 impl GestureModel {
-    /// The mean relative distance of a gesture to the nearest two examples. Up to 1 is a match. Using two keeps one
-    /// stray example from admitting a wrong gesture.
+    /// The mean distance of a gesture to the nearest two examples, divided by the match threshold, so that up to 1 is a
+    /// match. Using two keeps one stray example from admitting a wrong gesture.
     pub fn relative_distance(&self, gesture: &Gesture) -> f32 {
         let mut gaps: Vec<f32> =
             self.0.iter().map(|(_, known)| curve::gap(&known.0, &gesture.0, SLACK_POINTS)).collect();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::hearing::Phrase;
 
 const MAX_SOUNDS: usize = 4;
-/// The share of its interest that a sound keeps at each repeat.
+/// The factor by which the creature's interest in a meaningless sound falls at each repeat.
 const INTEREST_DECAY: f32 = 0.65;
 /// The time constant with which interest in a sound recovers.
 const RECOVERY_SECONDS: f64 = 240.0;
@@ -45,7 +45,8 @@ pub(crate) struct Habituation {
 }
 
 impl Habituation {
-    /// Hears a word that is no cue. Returns its interest, from 0 to 1.
+    /// Notes a word that matched no cue, and pricks the ears. Returns the creature's interest in it, which starts at 1
+    /// and falls toward 0 with repeats.
     pub fn hear(&mut self, word: &Arc<Phrase>, now: f64) -> f32 {
         let known = self.sounds.iter().rposition(|(sound, _)| word.resembles(sound));
         let (sound, mut exposure) =
@@ -69,8 +70,8 @@ impl Habituation {
         self.murmurs.repeat(now)
     }
 
-    /// Raises the ears as a word starts. The word is not identified yet, so habituation to the latest sound sets how
-    /// far.
+    /// Raises the ears as a word starts. The word is not identified yet, so they rise less if the creature has grown
+    /// used to the latest word or to recent noises.
     pub fn listen(&mut self, now: f64) {
         let is_recent = |exposure: &Exposure| now - exposure.as_of < 30.0;
         let mut interest = 1f32;

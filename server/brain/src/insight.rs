@@ -4,13 +4,13 @@ use glam::Vec2;
 
 use crate::kernel::Temper;
 
-/// What [`Brain::inspect`](crate::Brain::inspect) shows.
+/// A read-only report of a creature's mind at one moment, which [`Brain::inspect`](crate::Brain::inspect) returns.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Insight {
     /// A plain sentence that explains the creature's latest choice.
     pub why: String,
-    /// How surely a click foretells a treat, from 0 to 1. A click is a reward from 0.5.
+    /// How surely a click foretells a treat, from 0 to 1. A click counts as a reward once this reaches 0.5.
     pub clicker_charge: f32,
     /// The creature's drives and mood.
     pub temper: Temper,
@@ -56,11 +56,11 @@ pub struct TupleInsight {
     pub cue: Option<u32>,
     /// What the trick is aimed at: `trainer` or `ball`.
     pub target: &'static str,
-    /// The reward that the creature expects from the trick in this context.
+    /// The reward that the creature expects from doing the trick on this tuple's cue, or unasked if it has none.
     pub value: f32,
     /// The chance of a reward, less the chance of a scolding.
     pub reliability: f32,
-    /// The novelty of the percept that sets the trick off.
+    /// How rare the percept that sets the trick off is: 1 if it is seldom active, and 0 if it always is.
     pub novelty: f32,
     /// Whether the cue sets the trick off. It is false while the creature is only gathering statistics on the cue.
     pub specialised: bool,
@@ -80,11 +80,12 @@ pub struct TrickInsight {
     pub links: Vec<String>,
     /// Where a lured trick walks, as in [`Path::track`](crate::motion::Path::track).
     pub track: Vec<Vec2>,
-    /// The name and the mean value of each shaped parameter, from 0 to 1.
+    /// The name and the mean value, from 0 to 1, of each aspect of the trick that rewards can shape, such as its height
+    /// or how long it is held.
     pub parameters: Vec<(String, f32)>,
 }
 
-/// One entry of the timeline.
+/// One event on the timeline of the creature's last minute, such as a word, a trick or a reward.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Happening {

@@ -1,5 +1,5 @@
-//! What a brain records for onlookers: a timeline of the last minute, and a history of trials. No decision reads
-//! either.
+//! What a brain records for onlookers: a timeline of the last minute, and a history of performances. Neither affects
+//! what the creature does.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -148,7 +148,8 @@ impl Journal {
         }
     }
 
-    /// Records which trick got the credit for the reward or scolding that was given `at` that moment.
+    /// Records on the timeline which trick got the credit for the reward or scolding that was given at the time `at`.
+    /// `began` is when that trick began.
     pub fn credit(&mut self, at: f64, trick: Option<Trick>, began: f64) {
         let mark = self.timeline.iter_mut().find(|event| event.began == at && matches!(event.entry, Entry::Mark(..)));
         if let Some(TimelineEntry { entry: Entry::Mark(_, credited), .. }) = mark {
@@ -156,7 +157,7 @@ impl Journal {
         }
     }
 
-    /// Appends a trial, and drops the oldest if there are too many.
+    /// Appends the record of one performance to the history, and drops the oldest if there are too many.
     pub fn count(&mut self, age: f64, trick: Arc<str>, prompt: Prompting, outcome: Outcome) {
         let (number, rewards) = self.trials.last().map_or((0, 0), |last| (last.number, last.rewards));
         if self.trials.len() >= MAX_TRIALS {

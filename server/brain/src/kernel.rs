@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 /// The bonus that keeps the dominant drive in charge until another is clearly stronger, or a creature would dither.
 const HYSTERESIS: f32 = 0.25;
-/// The time constants with which valence, and below it arousal, return to their resting levels.
+/// The time constant with which valence (how good the creature feels) returns to its resting level.
 const VALENCE_SECONDS: f32 = 45.0;
+/// The time constant with which arousal (how alert the creature is) returns to its resting level.
 const AROUSAL_SECONDS: f32 = 15.0;
 /// The valence at which most creatures' mood settles.
 const USUAL_VALENCE: f32 = 0.1;
@@ -97,7 +98,8 @@ pub struct Disposition {
 }
 
 impl Disposition {
-    /// A disposition with the usual mood, whose drives rise in these times.
+    /// A disposition with the usual mood, whose drives (hunger, curiosity and fatigue) take these seconds to rise from
+    /// 0 to 1.
     pub const fn even(rise_seconds: [f32; 3]) -> Self {
         Self { rise_seconds, valence: USUAL_VALENCE, arousal: RESTED_AROUSAL, sway: 1.0 }
     }
@@ -121,7 +123,7 @@ impl Kernel {
         self.temper
     }
 
-    /// The drive in charge.
+    /// The drive that dominates at present, and so decides what the creature does.
     pub fn motive(&self) -> Drive {
         self.motive
     }

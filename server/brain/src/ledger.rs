@@ -1,5 +1,5 @@
 //! The ledger of recent performances, and the timing side of credit assignment: which performance a reward was meant
-//! for, and which words fall in its attention window.
+//! for, and which words came near enough to its start (in its *attention window*) to become its cue.
 //!
 //! A *mark* is a charged click, a treat, a pet or a scolding. All times are in seconds.
 
@@ -14,28 +14,32 @@ use crate::motion::TakenPath;
 use crate::percept::{Activation, Observation};
 use crate::shaping::Style;
 
-/// A trainer's shortest reaction time. A mark this early in a trick was meant for the one before.
+/// A trainer's shortest reaction time, in seconds. A reward or scolding that comes sooner than this after a trick
+/// starts was meant for the trick before.
 const QUICKEST_REACTION: f64 = 0.15;
-/// A trainer's longest reaction time, in seconds. A mark this long after a trick has ended is still meant for it, and a
-/// cue within this time counts as following it at once.
+/// A trainer's longest reaction time, in seconds. A reward or scolding up to this long after a trick has ended is still
+/// meant for it, and a cue within this time counts as following it at once.
 pub const SLOWEST_REACTION: f64 = 1.0;
-/// The longest delay between a mark and the tick that reports it.
+/// The longest delay, in seconds, between a reward or scolding and the tick that tells the brain of it.
 const LONGEST_REPORT: f64 = 1.0;
 /// How many seconds before a trick's start its attention window opens. Only words in that window can become its cue.
 pub const ATTENTION_BEFORE: f64 = 2.5;
-/// How many seconds after an unasked trick's start its attention window stays open, at least.
+/// How many seconds after the start of an unasked trick a word may begin and still become its cue. A later reward or
+/// scolding extends the time.
 pub const ATTENTION_AFTER: f64 = 1.0;
-/// How long credit assignment waits after the attention window, for a word to be reported.
+/// How many seconds credit assignment waits after the last moment at which a trick's cue could begin, so that such a
+/// word has time to reach the brain.
 const WORD_REPORT: f64 = 0.5;
-/// How long credit assignment waits instead while a word is still being spoken.
+/// The most seconds that credit assignment waits for speech to end, after the last moment at which a trick's cue could
+/// begin.
 const WORD_PATIENCE: f64 = 7.0;
-/// The longest gap between two tricks at which the second still counts as following the first.
+/// The longest gap between two tricks, in seconds, at which the second still counts as following the first.
 const LONGEST_GAP: f64 = 10.0;
 /// The longest gap between two spoken cues that are said in one breath.
 const BREATH_SECONDS: f64 = 0.6;
 const MAX_PERFORMANCES: usize = 32;
 
-/// What a trainer's mark means for a performance.
+/// The trainer's verdict on a performance: a reward or a scolding.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Consequence {
     /// A reward, with its worth from 0 to 1.
@@ -48,7 +52,8 @@ pub(crate) enum Consequence {
 pub(crate) struct Prompt {
     pub cue: CueId,
     pub word: Activation,
-    /// Whether the match was poor and cut another trick short, so that a reward may have been meant for that one.
+    /// Whether the word matched its cue poorly and interrupted another trick, so that a reward may have been meant for
+    /// the interrupted trick.
     pub doubtful: bool,
 }
 
@@ -66,7 +71,7 @@ pub(crate) struct Predecessor {
     pub trick: Trick,
     pub cue: Option<CueId>,
     pub gap: Gap,
-    /// Whether that trick's spoken cue ran straight on into the next cue, as in one phrase.
+    /// Whether the earlier trick's spoken cue ran straight on into the next trick's cue, as in one phrase.
     pub in_one_breath: bool,
 }
 
@@ -78,7 +83,7 @@ pub(crate) struct Performance {
     pub prompt: Option<Prompt>,
     pub began: f64,
     pub ended: Option<f64>,
-    /// The consequence, and the moment that it marked.
+    /// The reward or scolding that the performance got, if any, and the time at which the trainer gave it.
     pub outcome: Option<(Consequence, f64)>,
     /// The tricks that have begun so far. A lured performance has none, and a path instead.
     pub links: Vec<Link>,
@@ -87,11 +92,13 @@ pub(crate) struct Performance {
     pub after: Option<Predecessor>,
     /// Cues for the later links of a chain, which a trainer gave along the way.
     pub reminders: Vec<(Trick, Prompt)>,
-    /// Whether a novel cue for another trick followed at once, so that this one's value depends on how that one fares.
+    /// Whether a rarely heard cue for another trick followed this performance at once, so that this trick's value
+    /// depends on whether that one is rewarded.
     pub led_on: bool,
     /// How many plain treats the reward was worth, beyond the first.
     pub extra_treats: u32,
-    /// The end of the previous performance's attention window. Only words after it can belong to this one.
+    /// The time after which a word must begin to be a possible cue for this performance. Earlier words belong to the
+    /// previous performance.
     attention_opens: f64,
     /// When the creature had finished with its last reward. Speech until then was praise.
     praise_ended: f64,
@@ -117,13 +124,15 @@ impl Performance {
         !self.settled && self.outcome.is_none() && !self.is_lured()
     }
 
-    /// The number of links that the trainer had seen when they marked the performance.
+    /// How many of the performance's tricks (several, for a chain) the trainer had seen begin when they rewarded or
+    /// scolded it.
     pub fn links_seen(&self) -> usize {
         let at = self.outcome.map_or(f64::MAX, |(_, at)| at);
         self.links.iter().filter(|link| link.began + QUICKEST_REACTION <= at).count().max(1).min(self.links.len())
     }
 
-    /// Whether a word falls in the attention window, which overlaps the trick's start.
+    /// Whether a word came near enough to the trick's start to be a cue for it, and is neither praise for the last
+    /// reward nor a cue for a later step of a chain.
     pub fn attends_to(&self, word: &Activation) -> bool {
         let is_praise = matches!(word.observation, Observation::Spoken(..)) && word.began < self.praise_ended;
         word.began > self.attention_opens
@@ -133,12 +142,14 @@ impl Performance {
             && self.reminders.iter().all(|(_, reminder)| reminder.word.noticed != word.noticed)
     }
 
-    /// Whether the word began clearly after the mark. One that begins together with it does not count.
+    /// Whether the word began clearly after the performance was rewarded or scolded. A word that begins at about the
+    /// same moment does not count.
     pub fn is_marked_before(&self, word: &Activation) -> bool {
         self.outcome.is_some_and(|(_, marked)| marked + QUICKEST_REACTION <= word.began)
     }
 
-    /// Returns a phrase without what follows a pause in which the trick was marked, as in "sit", click, "good dog".
+    /// Returns a phrase without its closing praise, which is whatever follows a pause in which the trick was rewarded
+    /// or scolded, as in "sit", click, "good dog".
     pub fn without_praise(&self, word: &Activation) -> Activation {
         let mut word = word.clone();
         if let (Observation::Spoken(phrase, _), Some((_, marked))) = (&mut word.observation, self.outcome)
@@ -154,7 +165,8 @@ impl Performance {
         marked.max(self.began + if self.prompt.is_some() { 0.0 } else { ATTENTION_AFTER })
     }
 
-    /// Whether it is too late for any further mark or word to belong to the performance.
+    /// Whether the performance is ready for credit assignment, because it is too late for any further reward, scolding
+    /// or word to belong to it.
     fn is_due(&self, now: f64, speech: bool) -> bool {
         match (self.outcome, self.ended) {
             (Some(_), _) => now >= self.attention_closes() + if speech { WORD_PATIENCE } else { WORD_REPORT },
@@ -206,7 +218,8 @@ impl Ledger {
         self.performances.push_back(performance);
     }
 
-    /// Whether a trick was marked, or the creature finished taking a reward, within this span of time.
+    /// Whether the latest trick was rewarded or scolded, or the creature finished taking a reward, within this span of
+    /// time.
     pub fn has_reward_within(&self, moments: Range<f64>) -> bool {
         let marked = self.last().and_then(|last| last.outcome).map(|(_, at)| at);
         marked.into_iter().chain(self.reward_taken).any(|at| moments.contains(&at))
@@ -230,7 +243,8 @@ impl Ledger {
         self.performances.back_mut()
     }
 
-    /// Notes that a novel cue has set off the last performance, which may pass value back to the one before.
+    /// Notes that a rarely heard cue has set off the latest performance. If it followed a different trick at once, that
+    /// trick is flagged as having led to the cue, and may get a share of the reward.
     pub fn lead_on(&mut self) {
         let mut latest = self.performances.iter_mut().rev();
         if let (Some(last), Some(before)) = (latest.next(), latest.next()) {
@@ -239,8 +253,8 @@ impl Ledger {
         }
     }
 
-    /// Gives a consequence to the trick that the trainer was reacting to `at` that moment. Returns
-    /// that performance, unless there is none or it has had its consequence.
+    /// Gives a reward or a scolding to the performance that the trainer was reacting to at the time `at`. Returns that
+    /// performance, unless there is none or its outcome is already decided.
     pub fn mark(&mut self, consequence: Consequence, at: f64) -> Option<&mut Performance> {
         let within = |lag: f64| {
             self.performances.iter().rposition(|each| {
@@ -273,7 +287,8 @@ impl Ledger {
         self.take(|performance| performance.is_due(now, speech))
     }
 
-    /// Returns the next performance that has been marked, without waiting for late words.
+    /// Returns the next performance that has been rewarded or scolded and awaits credit assignment, without waiting for
+    /// late words.
     pub fn take_marked(&mut self) -> Option<Performance> {
         self.take(|performance| performance.outcome.is_some())
     }

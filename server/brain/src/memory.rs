@@ -40,9 +40,10 @@ pub struct Memory {
     #[doc(hidden)]
     #[serde(default, skip_serializing_if = "Temperament::is_steady")]
     pub temperament: Temperament,
-    /// The number of lured tricks ever learned, which numbers the next. `chains_ever` does the same for chains.
+    /// The number of lured tricks ever learned, which gives the next one the N of its key `trick-N`.
     #[doc(hidden)]
     pub lured_ever: u32,
+    /// The number of chains ever learned, which gives the next one the N of its key `chain-N`.
     #[doc(hidden)]
     pub chains_ever: u32,
     /// The tricks, with each chain after its links. An inborn trick that is left out is as it was at birth.
@@ -78,7 +79,7 @@ pub struct TrickMemory {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct InstanceMemory {
-    /// The key of the trick that came before, and what happened in between.
+    /// The key of the trick that was performed before this one, and whether a pause or a reward came between them.
     pub after: Option<(Arc<str>, Gap)>,
     pub cued: bool,
     pub rewarded: bool,
@@ -201,7 +202,8 @@ pub struct Record {
     pub scolds: Rate,
     /// What a reward has lately been worth, from 0 to 1.
     pub worth: f32,
-    /// Value handed back by cued tricks that followed this one.
+    /// The share of later rewards that is credited to this trick, because doing it has been followed by a cue for
+    /// another trick that was then rewarded.
     pub propagated: f32,
     /// The total number of rewards that the tuple has had.
     pub practice: u32,

@@ -9,7 +9,7 @@ const LESSON_INCENTIVE: f32 = 3.0;
 const BEGGING_INCENTIVE: f32 = -0.4;
 /// How long the dog begs in vain before it gives up.
 const BEGGING_SECONDS: f32 = 40.0;
-/// How long the dog then leaves its trainer alone.
+/// How long the dog leaves its trainer alone after it has begged in vain and given up.
 const DISCOURAGED_SECONDS: f32 = 240.0;
 /// The incentive that a nearby butterfly adds to curiosity.
 const BUTTERFLY_INCENTIVE: f32 = 0.2;

@@ -13,13 +13,16 @@ const MEMORY_SECONDS: f64 = 12.0;
 const MEMORY_LENGTH: usize = 16;
 /// How long each activation counts as lasting, when novelty is measured.
 const ACTIVATION_SECONDS: f64 = 0.6;
-/// The time constant of the moving average from which novelty is measured.
+/// The time constant of the moving average of how much of the time a percept is active. A percept's novelty is 1 minus
+/// that average.
 const FAMILIARITY_SECONDS: f64 = 60.0;
-/// The relative distance within which a match is sure.
+/// The distance from a cue, as a multiple of its match threshold, within which a word or gesture counts as certainly
+/// that cue.
 pub(crate) const SURE_MATCH: f32 = 0.8;
 /// How many dB below another phrase heard with it a phrase must be, to be taken for a bystander's.
 pub(crate) const BYSTANDER_DB: f32 = 8.0;
-/// The distance between two cues' models within which a good share of one's takes would match the other.
+/// The distance between two cues' models, as a multiple of the match threshold, within which the trainer is warned that
+/// they are alike. A good share of one cue's words or gestures would then match the other.
 const ALIKE: f32 = 1.15;
 
 /// A node of the percept tree: something that a creature can notice. `True` is the root, and is always active.
@@ -144,7 +147,8 @@ impl Activation {
     }
 }
 
-/// When a percept was last active, and the share of recent time that it had been active then.
+/// When a percept was last active, and its familiarity at that moment: the share of recent time for which it had been
+/// active.
 #[derive(Clone, Copy)]
 struct Trace {
     noticed: f64,
@@ -191,8 +195,8 @@ impl PerceptTree {
         Reading { observation, matches }
     }
 
-    /// Reads several guesses at one sound. Returns the first that is a sure match, or else the one that fits some cue
-    /// best.
+    /// Matches several versions of one sound, such as with and without a neighbour's voice, against the cues. Returns
+    /// the first that clearly matches a cue, or else the one that fits some cue best.
     pub fn best_reading(&self, guesses: impl Iterator<Item = Observation>) -> Option<Reading> {
         let mut best: Option<Reading> = None;
         for reading in guesses.map(|guess| self.read(guess)) {
@@ -249,7 +253,8 @@ impl PerceptTree {
         }
     }
 
-    /// The signals that a cue, or a kind of signal, remembers, oldest first.
+    /// The recent words, gestures or throws that activated this percept, oldest first. The percept is a cue, or a kind
+    /// of signal.
     pub fn activations(&self, percept: Percept) -> impl DoubleEndedIterator<Item = &Activation> {
         self.memories.get(&percept).into_iter().flatten()
     }

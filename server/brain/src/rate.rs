@@ -2,19 +2,26 @@
 
 use serde::{Deserialize, Serialize};
 
-/// How many trials a rate looks back over.
+/// How many of the latest trials a rate is estimated from. A trial is a run of performances that ends with the counted
+/// outcome, such as a reward.
 const TRIALS: usize = 5;
-/// The longest that a finished trial counts as. A longer drought is capped at this, so that relearning is quick.
+/// The most performances that are counted for one outcome, such as a reward. A longer run without the outcome is
+/// recorded as this long once it ends, so that relearning is quick.
 const LONGEST_TRIAL: u32 = 10;
-/// The trial length within which a second outcome shows that a drought is really over. The drought then counts as this
-/// long.
+/// If a very long run without the outcome (such as a reward) ends, and a second outcome comes within this many
+/// performances, the long run is recorded as only this long. The second outcome shows that it is really over.
 const QUICK_TRIAL: u32 = 2;
-/// The most and the fewest misses in a row that a creature bears before its confidence starts to fall.
+/// The most unrewarded performances in a row that a well-practised creature bears before its confidence in a trick
+/// starts to fall.
 const MAX_PATIENCE: u32 = 14;
+/// The number of unrewarded performances in a row that any creature bears before its confidence in a trick starts to
+/// fall.
 const MIN_PATIENCE: u32 = 4;
-/// The share of its confidence that a creature keeps at each further miss.
+/// The factor by which a creature's confidence in a trick falls at each unrewarded performance, once its patience has
+/// run out.
 const CONFIDENCE_DECAY: f32 = 0.85;
-/// The cap on the count of misses since the last outcome. By then the rate is as good as zero.
+/// The cap on the count of performances since the last one that had the outcome, such as a reward. By then the rate is
+/// as good as zero.
 const MAX_MISSES: u32 = 1000;
 
 /// How often an action has lately had some outcome. A trial is the run of performances up to and
@@ -28,8 +35,8 @@ pub struct Rate {
 }
 
 impl Rate {
-    /// Makes a rate from the lengths of past trials, oldest first, and the number of performances since the last of
-    /// them.
+    /// Makes a rate from the number of performances that it took to get each past outcome, oldest first, and the number
+    /// of performances since the last outcome.
     pub fn new(trials: &[u32], since_last: u32) -> Self {
         let recent = &trials[trials.len().saturating_sub(TRIALS)..];
         Self {
@@ -52,8 +59,9 @@ impl Rate {
         self.trials.len() as f32 / (self.trials.iter().sum::<u32>() + self.since_last + 1) as f32
     }
 
-    /// Confidence in the estimate, which falls from 1 toward 0 as a run of misses grows too long to be bad luck. It
-    /// falls sooner after only a few outcomes, or one that ended a drought, since those may themselves have been luck.
+    /// Confidence in the estimated rate, which falls from 1 toward 0 as a run of performances without the outcome grows
+    /// too long to be bad luck. It falls sooner after only a few outcomes, or one that ended a very long such run,
+    /// since those may themselves have been luck.
     pub(crate) fn confidence(&self, outcomes_ever: u32) -> f32 {
         let patience = if self.trials.last() == Some(&LONGEST_TRIAL) {
             MIN_PATIENCE
@@ -67,7 +75,8 @@ impl Rate {
         *self == Self::new(&self.trials, self.since_last)
     }
 
-    /// Counts one performance. Counting starts with the first outcome.
+    /// Counts one performance, which either had the outcome (such as a reward) or did not. Performances before the
+    /// first outcome are ignored.
     pub(crate) fn count(&mut self, had_outcome: bool) {
         if had_outcome {
             if self.since_last < QUICK_TRIAL

@@ -13,7 +13,7 @@ pub(crate) const MAX_LEARNED: usize = 16;
 pub(crate) const MAX_LINKS: usize = 8;
 pub(crate) const MAX_WATCHED_PATHS: usize = 6;
 
-/// A trick that a creature is born with. A name alone makes a plain one.
+/// A trick that a creature is born with. Converting from a name gives one with no pose, turn or size to shape.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Talent {
@@ -120,8 +120,9 @@ pub(crate) struct CandidatePath {
 pub(crate) struct Repertoire {
     pub skills: Vec<Skill>,
     pub watched: Vec<CandidatePath>,
-    /// The number of lured tricks ever learned, which numbers the next. `chains_ever` does the same for chains.
+    /// The number of lured tricks ever learned, which gives the next one the N of its key `trick-N`.
     pub lured_ever: u32,
+    /// The number of chains ever learned, which gives the next one the N of its key `chain-N`.
     pub chains_ever: u32,
     next_trick: u32,
 }
@@ -174,7 +175,8 @@ impl Repertoire {
         self.get(trick).map_or("", Skill::name)
     }
 
-    /// A chain's links, or any other trick by itself.
+    /// The tricks that make up a chain, in order. For any other trick it is that trick alone, and for a forgotten one
+    /// it is empty.
     pub fn links(&self, trick: Trick) -> &[Trick] {
         match self.get(trick) {
             Some(Skill { form: Form::Chain(links), .. }) => links,
@@ -203,7 +205,7 @@ impl Repertoire {
         self.get(trick).and_then(Skill::talent).is_none_or(|talent| talent.needs_ball)
     }
 
-    /// The trick whose path is most like this one, and its relative distance.
+    /// The trick whose path is most like this one, and the distance between them as a multiple of the match threshold.
     pub fn nearest_trick(&self, path: &Path) -> Option<(Trick, f32)> {
         let relative_distance = |skill: &Skill| match &skill.form {
             Form::Inborn(talent) => Some((skill.trick, talent.path()?.relative_distance(path))),

@@ -26,7 +26,7 @@ pub enum Stimulus {
     Delicacy {
         /// When the treat was tossed.
         at: f64,
-        /// The worth in plain treats, from 1 to 5. Any other number counts as the nearer of those.
+        /// The treat's worth in plain treats, from 1 to 5. Any other number is clamped to that range.
         worth: u32,
     },
     /// The creature was petted, which is a smaller reward than a treat.
@@ -43,8 +43,8 @@ pub enum Stimulus {
     Word {
         /// The word as it was heard.
         sound: Arc<Utterance>,
-        /// The same word heard another way, such as with a neighbour's voice removed. It is used if it fits a cue
-        /// better.
+        /// Another version of the word's sound, such as one with a neighbour's voice removed. It is used if it fits a
+        /// cue better.
         second_guess: Option<Arc<Utterance>>,
         /// The word's median pitch, in hertz.
         pitch: Option<f32>,
@@ -76,7 +76,8 @@ pub enum Stimulus {
     Noise,
 }
 
-/// How things stand at one tick. Start from the default, in which nothing is there, and set what your game has.
+/// What is present round the creature at one tick, and what its body is doing. Start from the default, in which nothing
+/// is there, and set what your game has.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Situation {

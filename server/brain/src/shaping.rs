@@ -1,23 +1,31 @@
-//! Shaping: how a trick is done is drawn from distributions that follow reward.
+//! Shaping: a trick's size, hold and aim are drawn at random for each performance, from distributions that move toward
+//! what is rewarded.
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-/// The share of the way that a distribution's mean moves toward a rewarded draw.
+/// The greatest share of the way that a trick's mean size, hold or aim moves toward that of a rewarded performance.
 const TOWARD: f32 = 0.45;
-/// The share of the way that a distribution's mean moves away from an unrewarded draw.
+/// The greatest share of the difference by which a trick's mean size, hold or aim moves away from that of an unrewarded
+/// performance.
 const AWAY: f32 = 0.08;
-/// The limits on a distribution's width, as multiples of its first width. Rewards narrow it, and misses widen it.
+/// The least and greatest width of the distribution of a trick's size or hold, as multiples of its inborn width.
+/// Rewards narrow it, and unrewarded performances widen it.
 const WIDTHS: (f32, f32) = (0.7, 1.5);
 const WIDTH_STEP: f32 = 0.05;
-/// The draw at which a pose is held exactly as long as its clip has it.
+/// The value of a trick's hold parameter, from 0 to 1, at which its pose is held exactly as long as in its animation
+/// clip.
 const USUAL_HOLD: f32 = 0.2;
 const HOLD_WIDTH: f32 = 0.08;
-/// The scale and the exponent of the curve from a draw to the extra seconds of a hold.
+/// The scale, in seconds, of the exponential curve that turns a trick's hold parameter into the extra time for which
+/// its pose is held.
 const HOLD_SECONDS: f32 = 1.8;
+/// The growth rate of the exponential curve that turns a trick's hold parameter into the extra time for which its pose
+/// is held.
 const HOLD_GROWTH: f32 = 2.8;
-/// The length of the shortest hold. A click sooner than this says nothing about how long a pose should be held.
+/// The shortest time for which a trick's pose is ever held. A click sooner than this says nothing about how long the
+/// pose should be held.
 const SHORTEST_HOLD_SECONDS: f64 = 1.3;
 /// The chance that an untrained creature aims a trick at a ball that is lying about.
 const USUAL_AIM: f32 = 0.15;
@@ -81,7 +89,8 @@ impl Shaping {
         Self { amount: spread(amount), hold: spread(USUAL_HOLD), aim: USUAL_AIM }
     }
 
-    /// Draws the style of one performance. A `cued` trick is aimed at the ball only once that has become the rule.
+    /// Draws the size, hold and aim of one performance. A `cued` trick is aimed at the ball only if the learned chance
+    /// of that is over a half.
     pub(crate) fn draw(&self, amount_width: f32, ball: bool, cued: bool, random: &mut ChaCha8Rng) -> Style {
         Style {
             amount: self.amount.draw(amount_width, random),

@@ -27,8 +27,8 @@ pub enum Temperament {
 /// The parameters that a temperament sets.
 pub(crate) struct Traits {
     pub disposition: Disposition,
-    /// The range of the pause between offered tricks. It outlasts a slow click, so that no click could be meant for two
-    /// tricks.
+    /// The range of the pause between tricks that are offered unasked. It is longer than a trainer's slowest reaction,
+    /// so that no click could be meant for two tricks.
     pub pause_seconds: Range<f64>,
     /// How long the creature goes on with a lesson after its trainer last did anything.
     pub hope_seconds: f32,

@@ -8,8 +8,8 @@ use crate::journal::Trial;
 
 const PAGE_TRIALS: usize = 32;
 
-/// A list of trials, oldest first, that is cheap to copy. Copies share its full pages, since one is taken whenever a
-/// brain has learned anything.
+/// A list of a creature's recorded performances, oldest first, that is cheap to copy. It is stored in pages, and copies
+/// share the full ones, since a copy is taken for saving whenever a brain has learned anything.
 #[doc(hidden)]
 #[derive(Clone, Debug, Default)]
 pub struct Trials {

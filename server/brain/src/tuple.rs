@@ -8,8 +8,8 @@ use crate::{Action, Target, Trick};
 
 /// The range of reward rates over which a cue goes from never being obeyed to always being obeyed.
 const OBEDIENCE: std::ops::Range<f32> = 0.1..0.18;
-/// The least share of its obedience that a cue keeps. Scolding makes a creature hesitate, but never forget what a cue
-/// means.
+/// The least factor to which scolding can reduce the chance that a cue is obeyed. Scolding makes a creature hesitate,
+/// but never forget what a cue means.
 const MIN_OBEDIENCE_SHARE: f32 = 0.3;
 
 /// The first four parts of an action tuple: what to do, when, to what, and for how long. The fifth, why, is a
@@ -52,9 +52,9 @@ pub(crate) const WAIT: TupleSpec = inborn(Action::Wait, Percept::True, Target::T
 /// A learned action tuple: a trick in one context, with its reward statistics.
 pub(crate) struct Tuple {
     pub trick: Trick,
-    /// The cue that is the tuple's context. None for the trick's uncued tuple, whose percept is `True`.
+    /// The cue on which the trick is done. None for the tuple of the trick done unasked, whose percept is `True`.
     pub cue: Option<CueId>,
-    /// Whether the tuple can set off its trick. Until it is specialised, it only gathers statistics on its cue.
+    /// Whether the tuple can set off its trick. While this is false, the tuple only gathers statistics on its cue.
     pub specialised: bool,
     pub record: Record,
 }
@@ -94,7 +94,8 @@ impl Tuple {
     }
 }
 
-/// Every trick's tuples. A cue has one for its own trick, and may have more for chains that begin with that.
+/// The action tuples of all tricks. A cue has one for its own trick, and may have more for chains that begin with that
+/// trick.
 pub(crate) struct Tuples(pub Vec<Tuple>);
 
 impl Tuples {
@@ -106,8 +107,8 @@ impl Tuples {
         self.0.iter_mut().find(|tuple| tuple.trick == trick && tuple.cue == cue)
     }
 
-    /// Returns the tuple that decides what a cue means: the most reliable of those that it sets off, or else of all
-    /// that it has.
+    /// Returns the action tuple that decides what a cue means: the most reliable of the cue's tuples that the creature
+    /// obeys, or if it obeys none, the most reliable of them all.
     pub fn of_cue(&self, cue: CueId) -> Option<&Tuple> {
         let rank = |tuple: &Tuple| {
             let obeyed_bonus = if tuple.obedience() > 0.0 { 3.0 } else { 0.0 };

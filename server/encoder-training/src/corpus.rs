@@ -26,10 +26,12 @@ const WORDS_PER_VOCABULARY: usize = 32;
 const SPEAKERS_PER_VOCABULARY: usize = 3;
 const SYNTHETIC_TAKES: usize = 2;
 
-/// The takes of each word, by one speaker at one shift of pitch. A take that could not be used is None.
+/// One speaker's recordings at one shift of pitch, indexed by word and then by repetition. A recording that could not
+/// be used is None.
 pub type Voice = Vec<Vec<Option<Take>>>;
 
-/// One speaker's voices, one for each shift of pitch. The same indices in each hold the same recording.
+/// One speaker's recordings of all the words, once for each shift of pitch. The same word and repetition indices give
+/// the same original recording at every shift.
 pub type Speaker = Vec<Voice>;
 
 /// Speakers who say the same words, in the same order.

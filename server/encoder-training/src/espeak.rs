@@ -8,8 +8,8 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 
-/// The espeak-ng languages used, all written in Latin letters. English, Mandarin and Vietnamese are left out, since the
-/// measurements use them.
+/// The espeak-ng languages used in training, all written in Latin letters. English, Mandarin and Vietnamese are left
+/// out, since the encoder is evaluated on them.
 pub const LANGUAGES: &str = "af az bs ca cs cy da de eo es et eu fi fr ga gd hr ht hu id is it ku la lb lt lv mi ms mt \
     nb nl om pl pt pt-br ro sk sl sq sv sw tn tr uz";
 /// The espeak-ng voices used. None has an echo, which would fill the pauses between words.

@@ -1,4 +1,4 @@
-//! Data augmentation that imitates connected speech, from a take of a word said alone.
+//! Data augmentation that imitates connected speech, from a recording of a word said alone.
 //!
 //! In a sentence a word is quicker, most of all at its end and in its faint edges, and its voice does not die away.
 
@@ -16,21 +16,25 @@ use crate::take::{Take, energy, scaled};
 const WORD_SHARE: f32 = 0.002;
 /// The share of the peak energy below which a frame is one of the word's faint edges.
 const LOUD_SHARE: f32 = 0.03;
-/// The greatest speed-up of a whole word. The next two multiply it further, at the word's end and in its edges.
+/// The greatest factor by which a whole word is sped up to imitate connected speech.
 const FASTEST_PACE: f32 = 1.9;
+/// The greatest factor by which the end of a word is sped up, on top of the whole word's speed-up.
 const FASTEST_ENDING: f32 = 2.0;
+/// The greatest factor by which a word's faint edges are sped up, on top of the whole word's speed-up.
 const FASTEST_EDGES: f32 = 2.5;
 /// The greatest amplitude of each of the few waves by which the pace varies within a word, as a share of the pace.
 const PACE_SWING: f32 = 0.2;
-/// The fewest frames to which a word is shortened.
+/// The fewest 10 ms frames to which speeding up may shorten a word.
 const SHORTEST_WORD: f32 = 14.0;
 /// The strongest compression of a word's loudness: each frame's energy is divided by itself to at most this power.
 const MAX_LEVELLING: f32 = 0.25;
 const FAINTEST_LEVELLED: f32 = 0.01;
-/// The range of the gain at a word's end, relative to its start.
+/// The range from which the gain at a word's end, relative to its start, is drawn. It imitates connected speech, in
+/// which the voice does not die away.
 const RISE_DB: Range<f32> = -1.8..6.0;
 
-/// Where each frame of a take begins after a change of pace, and where the last one ends.
+/// A map of a recording's change of pace: the new position at which each original frame begins, in frames, and then
+/// where the last one ends.
 pub struct Timing(Vec<f32>);
 
 impl Timing {
@@ -70,8 +74,8 @@ impl Timing {
         self.0.partition_point(|start| *start <= new_frame as f32 + 0.5) - 1
     }
 
-    /// Retimes frames, scaling each by `gain`. An old frame lasts for one new frame at most, and so is shared between
-    /// two.
+    /// Resamples a recording's frames to the new pace, scaling each by `gain`. An old frame lasts for one new frame at
+    /// most, and so its energy is shared between at most two.
     fn apply(&self, frames: &[Spectrum], gain: impl Fn(usize) -> f32) -> Vec<Spectrum> {
         let mut quickened = vec![[0.0; BANDS]; self.0[frames.len()].ceil() as usize + 1];
         for (index, frame) in frames.iter().enumerate() {
@@ -92,7 +96,8 @@ fn progress(word: &Range<usize>, frame: usize) -> f32 {
     (frame - word.start.min(frame)).min(word.len()) as f32 / word.len() as f32
 }
 
-/// Returns the take as it might be said in a sentence, dry and in one of its rooms, with the change of timing.
+/// Returns a recorded word as it might be said in a sentence, both without reverberation and in one of its rooms. It
+/// also returns the map from its old frames to the new ones.
 pub fn flowing(take: &Take, random: &mut ChaCha8Rng) -> (Take, Timing) {
     let timing = Timing::quickened(take, random);
     let word = take.extent(WORD_SHARE);

@@ -1,4 +1,5 @@
-//! One group of a training step: some words, each as an example and as a query.
+//! A mini-batch for training. Each of its words appears twice: as an example, such as a dog would store, and as a query
+//! that the example is looked for in.
 
 use std::ops::Range;
 
@@ -17,10 +18,12 @@ pub const WORDS_PER_GROUP: usize = 14;
 /// The time warping penalties of every alignment in training.
 pub const WARP_PENALTIES: Prices = Prices { stretch: 0.15, linger: 0.0 };
 
-/// One word of a group, as an example and as a query.
+/// Two clips of one word in a mini-batch: an example, such as a dog would store, and a query that the example is looked
+/// for in.
 pub struct Pair {
-    /// The group's output frames that hold the example. `query` has those of the query.
+    /// The range of the mini-batch's output frames that holds the example, which is the clip to look for.
     pub example: Range<usize>,
+    /// The range of the mini-batch's output frames that holds the query, which is the clip that is searched.
     pub query: Range<usize>,
     /// For each frame of the example, the frame of the query that has the same sound, counted from its start.
     pub aligned: Vec<usize>,
@@ -34,7 +37,8 @@ pub struct Pair {
 pub struct Group {
     /// The encoder's input: the clips end to end, each with its context.
     pub inputs: Vec<Spectrum>,
-    /// The true level of each output frame. None between clips.
+    /// The level that the encoder should give for each output frame: that of the voice without room, noise or other
+    /// talk. None between clips.
     pub levels: Vec<Option<f32>>,
     pub pairs: Vec<Pair>,
 }
@@ -49,7 +53,8 @@ impl Group {
         }
     }
 
-    /// Makes one attempt at drawing a group. The result has too few pairs if its voices have too few usable takes.
+    /// Makes one attempt at drawing a random mini-batch. The result has too few words if the chosen voices have too few
+    /// usable recordings.
     fn try_drawing<'a>(corpus: &'a Corpus, random: &mut ChaCha8Rng) -> Self {
         let vocabulary = corpus.draw_vocabulary(random);
         let teacher = draw_voice(vocabulary, random);
@@ -97,7 +102,8 @@ impl Group {
     }
 }
 
-/// The voice that says a group's examples, with its indices among the vocabulary's speakers and that speaker's shifts.
+/// The voice that says a mini-batch's examples, with the index of its speaker in the vocabulary, and the index of its
+/// pitch shift.
 struct Teacher<'a> {
     voice: &'a Voice,
     speaker: usize,
@@ -111,8 +117,9 @@ fn draw_voice<'a>(vocabulary: &'a Vocabulary, random: &mut ChaCha8Rng) -> Teache
 }
 
 impl<'a> Teacher<'a> {
-    /// Draws the voice of a query, and says whether it is this speaker's. Another speaker or shift stands in for
-    /// another day.
+    /// Draws the voice that says a query clip, and returns whether it counts as the examples' speaker, or None if its
+    /// pitch is too near to say. Another speaker or pitch shift imitates how one person's voice differs from day to
+    /// day.
     fn draw_query_voice(&self, vocabulary: &'a Vocabulary, random: &mut ChaCha8Rng) -> (&'a Voice, Option<bool>) {
         let other = draw_voice(vocabulary, random);
         match random.random_range(0..100) {
@@ -136,7 +143,8 @@ fn align([example, query]: [&Take; 2], [example_clip, query_clip]: &[Clip; 2]) -
     (0..example_clip.levels.len()).map(in_query).collect()
 }
 
-/// Aligns two dry takes, keeping near to an even pace.
+/// Aligns two recordings of a word by their coarse features, keeping near to an even pace. Returns the query's frame
+/// for each frame of the example.
 fn align_outlines(example: &[Spectrum], query: &[Spectrum]) -> Vec<usize> {
     let alignment = Alignment::new(example.len(), query.len(), WARP_PENALTIES, |row, costs| {
         for (column, cost) in costs.iter_mut().enumerate() {

@@ -10,15 +10,18 @@ use crate::group::{Group, WARP_PENALTIES};
 
 const FRAME_TEMPERATURE: f32 = 0.1;
 const WORD_TEMPERATURE: f32 = 0.05;
-/// The weight of a group's mismatched pairs in the word loss, against each matching pair.
+/// The weight of each pair of different words in the contrastive word loss, where the pair of clips of the same word
+/// weighs 1.
 const WRONG_PAIRS_SHARE: f32 = 1.0 / 6.0;
 /// The weight of a silent frame in the losses. The loudest frame weighs 1 more.
 const MIN_WEIGHT: f32 = 0.1;
-/// The weights of the frame, level and speaker losses, where the word loss weighs 1.
+/// The weight of the frame loss in the total loss, where the word loss weighs 1.
 const FRAME_LOSS_WEIGHT: f32 = 0.6;
+/// The weight of the level loss in the total loss, where the word loss weighs 1.
 const LEVEL_LOSS_WEIGHT: f32 = 5.0;
+/// The weight of the speaker loss in the total loss, where the word loss weighs 1.
 const SPEAKER_LOSS_WEIGHT: f32 = 0.7;
-/// The mean cosine between speaker embeddings at which two takes are as likely as not to be one person's.
+/// The mean cosine between speaker embeddings at which two recordings are as likely as not to be one person's.
 const SAME_SPEAKER: f32 = 0.6;
 const SPEAKER_TEMPERATURE: f32 = 0.1;
 /// The Huber loss's threshold: an error in the level is squared only up to this.
@@ -41,11 +44,12 @@ impl Losses {
     }
 }
 
-/// The frames of all a group's examples, or of all its queries, numbered as rows without the gaps between clips.
+/// One axis of the matrix that compares a mini-batch's example clips with its query clips: the frames of all the clips
+/// of one kind, numbered as rows without the gaps between clips.
 struct Side {
-    /// The output frame of each row.
+    /// For each row of the comparison, the index of its frame in the encoder's output.
     frames: Vec<usize>,
-    /// The rows of each word.
+    /// For each word of the mini-batch, the range of rows that its clip's frames take up.
     words: Vec<Range<usize>>,
 }
 
@@ -69,7 +73,7 @@ struct Comparison {
     cosines: Array2<f32>,
 }
 
-/// The losses on a group, and the gradient of their sum with respect to the encoder's outputs.
+/// The losses on a mini-batch, and the gradient of their weighted sum with respect to the encoder's outputs.
 pub fn evaluate(group: &Group, outputs: &Array2<f32>) -> (Losses, Array2<f32>) {
     let mut sounds = Embeddings::new(outputs, 0..EMBEDDING);
     let mut speakers = Embeddings::new(outputs, EMBEDDING..LEVEL_OUTPUT);
@@ -99,7 +103,7 @@ pub fn evaluate(group: &Group, outputs: &Array2<f32>) -> (Losses, Array2<f32>) {
     (losses, gradient)
 }
 
-/// One of the embeddings for every frame, scaled to unit length, with its gradient.
+/// Either the sound embedding or the speaker embedding of every frame, scaled to unit length, with its gradient.
 struct Embeddings {
     outputs: Range<usize>,
     vectors: Array2<f32>,
@@ -215,7 +219,8 @@ impl Comparison {
     }
 }
 
-/// The best path of an example through a query.
+/// The best time warping path of an example clip through a query clip, with the softmax weight that its distance gives
+/// it.
 struct Match {
     odds: f32,
     cells: Vec<(usize, usize)>,

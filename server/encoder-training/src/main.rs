@@ -96,7 +96,7 @@ fn save(network: &Network, output: &Path) -> anyhow::Result<()> {
     std::fs::write(output, network.to_bytes()).with_context(|| format!("cannot write {}", output.display()))
 }
 
-/// The losses on a new group, and their gradient.
+/// Draws a mini-batch from `seed`. Returns the losses on it, and their gradient with respect to the network's weights.
 fn learn_from_group(network: &Network, corpus: &Corpus, seed: u64) -> (Losses, Network) {
     let group = Group::draw(corpus, &mut Stream::Groups.random(seed));
     let pass = network.forward(&group.inputs);

@@ -1,5 +1,5 @@
-//! Data augmentation: mixes takes into training clips, in rooms, beside other words, over talk and noise, and through
-//! many microphones.
+//! Data augmentation: mixes recorded words into training clips, in rooms, beside other words, over talk and noise, and
+//! through many microphones.
 //!
 //! Apart from the rooms, all is mixed as band powers, which is quick enough to do anew for every clip.
 
@@ -21,12 +21,12 @@ use crate::take::{Take, energy, peak, product};
 const GAPS: Range<i32> = -4..16;
 /// The range of the gap between a word and its neighbour in connected speech, in frames.
 const FLOWING_GAPS: Range<i32> = -7..2;
-/// The chance that a word with neighbours has one on a given side.
+/// In a clip that has neighbouring words, the chance of one before the main word, and separately of one after it.
 const SIDE_CHANCE: f64 = 0.9;
 
 /// The augmentation settings for one kind of clip: examples, or queries.
 pub struct Augmentation {
-    /// The share of a take's peak energy above which its frames count as the word.
+    /// The share of a recording's peak energy above which its frames count as the word.
     share: f32,
     /// The number of frames that the clip has on each side of the word.
     margin: usize,
@@ -34,9 +34,11 @@ pub struct Augmentation {
     flowing: f64,
     /// The chance that a word which is not in connected speech has neighbours all the same.
     neighbours: f64,
-    /// The chance of reverberation. `talk` and `noise` are the chances of background talk and of loud noise.
+    /// The chance that the clip has a room's reverberation.
     room: f64,
+    /// The chance that the clip has background talk.
     talk: f64,
+    /// The chance that the clip has loud noise.
     noise: f64,
     /// The chance that the word is cut out of its surroundings, as a stored example is.
     cut: f64,
@@ -56,8 +58,8 @@ pub const EXAMPLE: Augmentation = Augmentation {
     peak_above_db: 2.0,
 };
 
-/// The settings for queries. The wide margin takes in much of the neighbours, so that sounds which straddle two words
-/// are among the wrong answers.
+/// The augmentation settings for queries, the clips in which a word is looked for. The wide margin takes in much of the
+/// neighbouring words, so that sounds which straddle two words are among the wrong answers.
 pub const QUERY: Augmentation = Augmentation {
     share: 0.002,
     margin: 22,
@@ -70,20 +72,21 @@ pub const QUERY: Augmentation = Augmentation {
     peak_above_db: 9.0,
 };
 
-/// One training input: a take with its augmentations.
+/// One training input: a recorded word with its augmentations.
 pub struct Clip {
-    /// The encoder's input, with its context.
+    /// The encoder's input frames, with the `CONTEXT` frames of padding that it needs at each end.
     pub inputs: Vec<Spectrum>,
-    /// The true level of each output frame.
+    /// The level that the encoder should give for each output frame: that of the voice without room, noise or other
+    /// talk.
     pub levels: Vec<f32>,
-    /// The frames of the take that are the word.
+    /// The range of the original recording's frames that holds the word, before any change of pace.
     pub word: Range<usize>,
     timing: Timing,
     margin: usize,
 }
 
 impl Clip {
-    /// The frame of the take that is heard in an output frame.
+    /// The frame of the original recording that is heard in one of the encoder's output frames.
     pub fn take_frame(&self, output: usize) -> usize {
         self.timing.old_frame(self.timing.new_frames(&self.word).start + STRIDE * output - self.margin)
     }
@@ -98,7 +101,8 @@ impl Clip {
 /// The sounds and the microphone from which one voice's clips are mixed.
 pub struct Source<'a> {
     pub corpus: &'a Corpus,
-    /// Words by the same speaker that are not in the group.
+    /// Recordings to put before and after a clip's word. They are the same speaker's, of words that are not in the
+    /// mini-batch.
     pub neighbours: Vec<&'a Take>,
     pub microphone: Spectrum,
     /// The frequency warp: for each band, the fractional band that it is read from.

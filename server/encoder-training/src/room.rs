@@ -1,4 +1,5 @@
-//! Synthetic room impulse responses. Recorded ones are kept out of training, for the measurements.
+//! Synthetic room impulse responses for training. Recorded ones are kept out of training, so that the encoder can be
+//! evaluated on them.
 
 use std::sync::{Arc, LazyLock};
 

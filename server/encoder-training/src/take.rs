@@ -33,7 +33,8 @@ pub fn peak(frames: &[Spectrum]) -> f32 {
 #[derive(Clone)]
 pub struct Take {
     pub dry: Vec<Spectrum>,
-    /// The word as heard in some rooms, whose reverberation outlasts it.
+    /// The word's band powers as heard in each of a few simulated rooms. Reverberation makes these longer than the
+    /// original.
     pub in_rooms: Vec<Vec<Spectrum>>,
 }
 
@@ -55,7 +56,7 @@ impl Take {
         Some(Self { dry, in_rooms })
     }
 
-    /// The number of frames in the take's longest version.
+    /// The number of frames in the recording's longest version, with or without a room's reverberation.
     pub fn longest(&self) -> usize {
         self.in_rooms.iter().map(Vec::len).fold(self.dry.len(), usize::max)
     }
@@ -65,8 +66,8 @@ impl Take {
         extent(&self.dry, share)
     }
 
-    /// Coarse features by which two takes can be aligned: a unit vector for every 20 ms of these frames of the dry
-    /// take.
+    /// Coarse features by which two recordings can be aligned: a unit vector for every 20 ms of these frames, without
+    /// reverberation.
     pub fn outline(&self, frames: Range<usize>) -> Vec<Spectrum> {
         let compressed = Vec::from_iter(self.dry[frames].iter().step_by(2).map(|frame| {
             let smoothed = |band: usize| frame[band.saturating_sub(1)] + frame[band] + frame[(BANDS - 1).min(band + 1)];

@@ -13,12 +13,14 @@ use super::skeleton::{Skeleton, Sphere, SphereEntry, lowest};
 /// The sets of moods that can show at once, as indices into `Adverbs::turns`: each mood alone, and each valence
 /// (miserable, happy) with each arousal (sleepy, excited).
 const MOOD_COMBINATIONS: [&[usize]; 8] = [&[0], &[1], &[2], &[3], &[0, 2], &[0, 3], &[1, 2], &[1, 3]];
-/// The step by which a mood's strength is reduced while searching for one that a pose has room for.
+/// The step by which a mood's strength (from 0 to 1) is reduced, while searching for the strongest that keeps a posed
+/// body part within its height and pitch limits.
 const LEEWAY_STEP: f32 = 1.0 / 16.0;
-/// The least height to which a mood may lower a body part, in metres. It leaves room for blends between nodes.
+/// The least height above the ground to which a mood's joint rotations may lower a body part, in metres. The margin
+/// keeps the blends between poses out of the ground too.
 const GROUND_MARGIN: f32 = 0.035;
-/// The height above the ground margin, in metres, below which the head is taken to be eating or sniffing, and its mood
-/// fades out.
+/// The height above `GROUND_MARGIN`, in metres, below which the head is taken to be eating or sniffing. The rotations
+/// that moods add to the head fade out over this height.
 const HEAD_FADE_HEIGHT: f32 = 0.2;
 
 /// The rotations that express each mood, and the body parts whose limits restrict them.
@@ -86,8 +88,9 @@ impl Adverbs {
         Ok(Self { turns, parts })
     }
 
-    /// Returns, for each joint and mood, the strength out of 255 that all these versions of a pose have room for.
-    /// `allowed` caps the strength of the parts that it names.
+    /// Returns, for each joint and mood, the greatest strength (out of 255) at which the mood's rotation keeps the body
+    /// part within its height and pitch limits, in all of these versions of a pose. `allowed` caps the strength of the
+    /// parts that it names.
     pub fn leeway(&self, versions: &[&Pose], allowed: &BTreeMap<String, f32>, skeleton: &Skeleton) -> Vec<[u8; 4]> {
         let mut leeway = vec![[0; 4]; self.turns.len()];
         for (name, part) in &self.parts {

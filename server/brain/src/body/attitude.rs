@@ -5,8 +5,8 @@ use glam::Vec3;
 use super::graph::{ClipId, PoseGraph};
 use super::skeleton::Shape;
 
-/// The distance from the standing shape, in metres, within which a pose counts as standing. Such poses differ only in
-/// how the head is carried.
+/// How near a pose's chest, hip and paw heights must be to those of plain standing for it to count as standing, in
+/// metres. Such poses differ only in how the head is carried.
 const STANDING_WITHIN: f32 = 0.04;
 /// The effort of raising a front paw by a metre, relative to that of raising the trunk by a metre.
 const PAW_EFFORT: f32 = 1.75;
@@ -22,7 +22,8 @@ pub(super) struct Attitude {
 }
 
 impl Attitude {
-    /// Describes the first pose of a clip. The graph's first attitude defines the standing shape.
+    /// Makes an attitude (a pose that can be held indefinitely) from the first pose of a clip. The graph's first
+    /// attitude defines what counts as standing.
     pub fn new(clip: ClipId, graph: &PoseGraph) -> Self {
         let node = &graph.nodes[graph.spans[clip.0].start];
         let own = graph.skeleton.shape(&node.pose);
@@ -42,7 +43,7 @@ impl Attitude {
         (chest + hips) / 2.0 + PAW_EFFORT * paw
     }
 
-    /// The distance between this attitude's shape and another, in metres.
+    /// The distance between this pose's shape (its chest, hip and paw heights) and another shape, in metres.
     pub fn distance_to(&self, shape: Shape) -> f32 {
         Vec3::from(self.shape).distance(shape.into())
     }

@@ -1,4 +1,4 @@
-//! A keyframed clip, and its controls at any time.
+//! A keyframed animation clip, and the interpolation that gives its control values at any time.
 
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::controls::{Controls, Settings};
 
-/// The time over which a sway fades in and out.
+/// The time over which a sway (a sine wave added to a clip, such as a tail wag) fades in, and later fades out.
 const SWAY_FADE_SECONDS: f32 = 0.15;
 
 /// A keyframed animation. Times are in seconds from its start.
@@ -17,18 +17,22 @@ pub(super) struct Clip {
     pub name: &'static str,
     pub seconds: f32,
     pub looping: bool,
-    /// The latest time at which a body may enter the clip from another.
+    /// The latest point in this clip, in seconds from its start, at which a body coming from another clip may begin to
+    /// play it.
     pub join_by: f32,
     pub ground_speed: f32,
     pub gait: Option<Gait>,
     pub sound: Option<Sound>,
     /// The time of the clip's characteristic pose, such as the seated pose of a sit.
     pub held_at: Option<f32>,
-    /// The start and end of a stretch that is repeated to make the clip last longer. Both have the same pose.
+    /// The start and end times, in seconds, of a stretch that is repeated to make the clip last longer. The pose is the
+    /// same at both times.
     pub hold: Option<[f32; 2]>,
-    /// Caps on the strength of moods, by body part, where a full mood would spoil the clip.
+    /// The greatest strength, from 0 to 1, at which moods may rotate each named body part during this clip. It is set
+    /// where a full mood would spoil the clip.
     pub leeway: BTreeMap<String, f32>,
-    /// The name of the quantity that blending the examples varies, such as `height`. A trainer can shape it.
+    /// The name of the quantity that differs between the clip's low and high variants, such as `height`. A trainer can
+    /// shape it with rewards.
     pub amount: Option<String>,
     /// The low and the high variant of the clip, with the same key times. Empty if the clip cannot be shaped.
     pub examples: Vec<Clip>,
@@ -37,7 +41,7 @@ pub(super) struct Clip {
     pub sways: Vec<(Sway, Controls)>,
 }
 
-/// A stretch of a clip that the low and high examples play at their own rates, since a hop is over sooner than a leap.
+/// A stretch of a clip that its low and high variants play at their own speeds, since a hop is over sooner than a leap.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Tempo {
@@ -77,13 +81,14 @@ pub(super) struct Sway {
 }
 
 impl Clip {
-    /// The time at which the keys end. Keys after `seconds` are never played, but give the graph poses for getting back
-    /// up.
+    /// The time of the last keyframe in seconds, or the clip's length if that is greater. Keyframes past the clip's
+    /// length are never played, but give the pose graph poses for getting back up.
     pub fn keyed_seconds(&self) -> f32 {
         self.keys.last().map_or(0.0, |(at, _)| *at).max(self.seconds)
     }
 
-    /// Samples the controls at a time, with the sways added.
+    /// Returns the animation controls at a time in the clip: the interpolated keyframes, plus any sine-wave sways such
+    /// as a tail wag.
     pub fn controls(&self, time: f32) -> Controls {
         let time = if self.looping { time.rem_euclid(self.seconds) } else { time.max(0.0) };
         let mut controls = self.keyed(time);

@@ -1,4 +1,4 @@
-//! Reads a clip, and its low and high examples, from text.
+//! Parses an animation clip's TOML file, including the low and high variants that are blended to vary a trick's size.
 
 use std::collections::BTreeMap;
 
@@ -43,13 +43,14 @@ struct Key {
     settings: Settings,
 }
 
-/// The overrides that turn a clip into its low or high example.
+/// The overrides that turn a clip into its low or its high variant, such as a small hop or a big leap.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Example {
     /// Changes to the clip's keys. Each applies to the key with the same time.
     keys: Vec<Key>,
-    /// Sways that replace all of the clip's own.
+    /// The sine-wave motions, such as a tail wag, that this variant has in place of all of the base clip's. None keeps
+    /// the base clip's.
     sways: Option<Vec<Sway>>,
 }
 

@@ -58,7 +58,7 @@ impl Controls {
         self.0[0]
     }
 
-    /// How far the body and its footing have turned left, in radians.
+    /// How far the whole body, with the places of its paws, has turned left, in radians.
     pub fn turn(&self) -> f32 {
         self.0[1].x.to_radians()
     }

@@ -7,44 +7,51 @@ use super::lure_track::LureTrack;
 use super::motor::Motor;
 use super::skeleton::Shape;
 
-/// The weights of a pose's effort, and of the cost of the path to it, in its score. The rest of the score is the
-/// squared distance from nose to lure, and the lowest score wins. The present pose has no path cost, which keeps a
-/// trembling hand from dislodging it.
+/// The weight of the effort of holding a pose, in the score that chooses a pose for reaching a lure. It is added to the
+/// squared distance from nose to lure, and the lowest score wins.
 const EFFORT_WEIGHT: f32 = 0.18;
+/// The weight of the cost of moving into a pose, in the score that chooses a pose for reaching a lure. The present pose
+/// has no such cost, which keeps a trembling hand from dislodging it.
 const PATH_WEIGHT: f32 = 0.035;
 /// The weight of each axis in the distance from nose to lure. Horizontal distance counts less, since leaning covers
 /// some of it.
 const GAP_WEIGHTS: Vec3 = Vec3::new(0.35, 1.0, 0.35);
 
-/// The body starts walking when the lure leaves `FAR_REACH`, and stops when it enters `NEAR_REACH` (hysteresis).
+/// The box round the body that a lure must leave before the body starts walking after it.
 const FAR_REACH: Reach = Reach { ahead: 0.85, aside: 0.34, behind: 0.2 };
+/// The box round the body that a lure must be in before the body stops walking after it. It is smaller than
+/// `FAR_REACH`, for hysteresis.
 const NEAR_REACH: Reach = Reach { ahead: 0.68, aside: 0.22, behind: 0.1 };
 
-/// How long a lure must be still before the posture changes, so that the poses along its way are skipped.
+/// How long a lure must be still before the body takes a new pose for it, so that a moving lure does not draw the body
+/// through every pose on its way.
 const REST_SECONDS: f32 = 0.1;
-/// How long the body stays on its feet for a lure that may be about to lead on. It outlasts a
-/// pause of a second between waypoints.
+/// How long the body stays standing before it sits or lies down for a lure that is ahead of it or has been leading it,
+/// and so may move on. It outlasts a pause of a second between waypoints.
 const WAIT_AHEAD_SECONDS: f32 = 1.05;
-/// How long the body stays on its feet for a lure that has not led it, and is nearer than the tip of its nose.
+/// How long the body stays standing before it sits or lies down for a lure that has not been leading it, and is held no
+/// farther ahead than the tip of its nose.
 const WAIT_NEAR_SECONDS: f32 = 0.35;
-/// The distance ahead, in metres, within which a lure is nearer than the tip of the nose.
+/// How far ahead of the body's centre the tip of the nose is taken to be, in metres. A lure beyond this may be about to
+/// lead the body on.
 const NEAR_METRES: f32 = 0.41;
 /// The greatest height that the nose reaches while standing, in metres. The body gets closer to a higher lure by
 /// stepping under it.
 const NOSE_TOP: f32 = 0.72;
-/// The distances ahead, in metres, at which stepping under a high lure stops, and beyond which it starts.
+/// Two distances of a high lure ahead of the body, in metres. The body starts stepping under the lure when it is beyond
+/// the second, and stops when it is within the first.
 const OVERHEAD: [f32; 2] = [0.27, 0.41];
-/// How long a lure that never rests must wobble about one place before the body poses for it all the same.
+/// How long a shaking lure must stay near one point before the dog treats it as held still.
 const WOBBLE_SECONDS: f32 = 1.2;
 
 /// What a body does about a lure.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pursuit {
-    /// The lure is out of reach from this spot. The caller plays a gait and steers.
+    /// The lure cannot be reached without walking. The caller plays a gait and steers toward it.
     Walk,
     /// The lure is too high to reach from here, and not far. The caller steps slowly toward it.
     StepUnder,
-    /// The motor is heading for this shape, or holding it.
+    /// The body is moving into the pose with this shape, or holding it, to bring its nose to the lure.
     Pose(Shape),
 }
 
@@ -108,7 +115,8 @@ impl Follower {
     }
 }
 
-/// Returns the allowed attitude with the lowest score for this lure.
+/// Returns the allowed pose that best reaches the lure, weighing the distance from nose to lure, the effort of holding
+/// the pose and the cost of moving into it.
 fn search(motor: &Motor, lure: Vec3, is_allowed: impl Fn(&Attitude) -> bool) -> Option<&'static Attitude> {
     let scored = motor.graph().attitudes.iter().filter(|attitude| is_allowed(attitude)).map(|attitude| {
         let gap = lure - attitude.nose;

@@ -15,7 +15,7 @@ use super::skeleton::{Joint, Shape, Skeleton};
 use super::{posing, puppy, routes, transitions};
 use crate::{Amount, Talent, motion};
 
-/// The tolerance within which two times in a clip count as equal.
+/// The tolerance within which two times in a clip count as equal, in seconds.
 pub(super) const TIME_EPSILON: f32 = 1e-3;
 
 /// The id of one of a graph's clips.
@@ -27,14 +27,15 @@ pub struct ClipId(pub(super) usize);
 #[derive(Debug)]
 pub struct Node {
     pub(super) pose: Pose,
-    /// The poses of the clip's low and high examples at the same time. Empty if it has none.
+    /// The poses that the clip's low and high variants have at this node's time. Empty if the clip has no variants.
     pub(super) examples: Vec<Pose>,
     pub(super) velocity: Velocity,
     pub(super) clip: ClipId,
     pub(super) time: f32,
     /// The edge to the next node of the same clip.
     pub(super) onward: Option<u16>,
-    /// The edge back to the start of the clip's hold. Only the node at the end of a hold has one.
+    /// The edge that loops back to repeat the clip's hold, which is the stretch that prolongs a pose. Only the node at
+    /// the end of a hold has one.
     pub(super) again: Option<u16>,
     leeway: Vec<[u8; 4]>,
     clip_name: &'static str,
@@ -46,10 +47,11 @@ pub struct Node {
 pub(super) struct Edge {
     pub from: usize,
     pub to: usize,
-    /// The time that the edge takes as a transition toward a clip. While a clip plays, the nodes' own times apply
-    /// instead.
+    /// The seconds that the edge takes while the body is on its way to a clip. While a clip plays, the times of its
+    /// nodes apply instead.
     pub seconds: f32,
-    /// The transition times for the low and the high example.
+    /// The seconds that the edge takes on the way to a clip, when the body is blended fully to the low variant of its
+    /// poses, and to the high one.
     pub example_seconds: [f32; 2],
     /// The edge's cost in path search: its time, plus a penalty for the acceleration that it needs.
     pub cost: f32,
@@ -82,12 +84,14 @@ impl Node {
         &self.pose.rotations
     }
 
-    /// The shift and rotations of the low and then the high example, or nothing if the clip has none.
+    /// The whole-body translation and the joint rotations of this pose in the clip's low variant, and then in its high
+    /// one. Empty if the clip has no variants.
     pub fn examples(&self) -> impl Iterator<Item = (Vec3, &[Quat])> {
         self.examples.iter().map(|pose| (pose.shift, pose.rotations.as_slice()))
     }
 
-    /// For each joint, how much of each of [`PoseGraph::adverbs`] this pose has room for, out of 255.
+    /// For each joint and mood, how much of the mood's rotation in [`PoseGraph::adverbs`] may be added to this pose,
+    /// out of 255. The limit keeps body parts out of the ground.
     pub fn leeway(&self) -> &[[u8; 4]] {
         &self.leeway
     }
@@ -102,7 +106,7 @@ impl Node {
         self.clip_name
     }
 
-    /// Returns the pose blended toward the low example (`blend` of -1) or the high one (1).
+    /// Returns this node's pose, blended toward the clip's low variant (`blend` of -1) or its high one (1).
     pub(super) fn blended(&self, blend: f32) -> Pose {
         let example = self.examples.get(if blend > 0.0 { 1 } else { 0 });
         example.map_or_else(|| self.pose.clone(), |example| self.pose.blend(example, blend.abs()))
@@ -151,14 +155,15 @@ impl PoseGraph {
         })
     }
 
-    /// Converts a body's shape to the form that a brain uses, which is its difference from standing. None if it is
-    /// standing.
+    /// Converts a body's shape (its chest, hip and paw heights) to the form that a brain uses, which is its difference
+    /// from standing. None if it is standing.
     pub fn departure(&self, shape: Shape) -> Option<motion::Shape> {
         let departure = Vec3::from(shape) - Vec3::from(self.standing_shape());
         (departure != Vec3::ZERO).then_some(departure.into())
     }
 
-    /// The reverse of [`PoseGraph::departure`].
+    /// Converts a brain's description of a pose, which is its difference from standing, to the heights of the chest,
+    /// hips and paw. It is the reverse of [`PoseGraph::departure`].
     pub fn shape(&self, departure: motion::Shape) -> Shape {
         (Vec3::from(departure) + Vec3::from(self.standing_shape())).into()
     }
@@ -184,7 +189,8 @@ impl PoseGraph {
         self.attitudes[0].shape
     }
 
-    /// The shape of the pose that a trick holds at the middle amount. None if it holds no pose.
+    /// The chest, hip and paw heights of the pose that a trick's clip holds, midway between its low and high variants.
+    /// None if it holds no pose.
     pub(crate) fn held_shape(&self, clip: ClipId) -> Option<Shape> {
         let clip = &self.clips[clip.0];
         clip.held_at.map(|time| self.skeleton.shape(&posing::pose_at(clip, time, &self.skeleton)))

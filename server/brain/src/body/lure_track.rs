@@ -7,7 +7,8 @@ const SMOOTHING_SECONDS: f32 = 0.1;
 const TRAIL_LENGTH: usize = 8;
 /// The speed below which a lure is at rest, in metres a second.
 const RESTING_SPEED: f32 = 0.14;
-/// How far a lure must move horizontally from its mean position to have left its spot, in metres.
+/// How far a lure must move horizontally from the mean position where it has been lingering, in metres, to count as
+/// having moved on.
 const SPOT_RADIUS: f32 = 0.1;
 /// How far a wobbling lure may move in any direction and still be hovering about one place, in metres.
 const HOVER_RADIUS: f32 = 0.2;
@@ -25,17 +26,19 @@ pub(super) struct LureTrack {
     pub resting_seconds: f32,
     /// How long the lure has wobbled about one place without settling.
     pub hovering_seconds: f32,
-    /// The time since the lure appeared, or last led the body on.
+    /// The time since the lure appeared, or last moved on in a way that leads the body to walk after it.
     pub waiting_seconds: f32,
-    /// Whether the lure last left a spot forward, sideways or out of reach, and not back toward the body.
+    /// Whether the lure's latest move was one that leads the body on: forward, sideways or out of reach, and not back
+    /// toward the body.
     pub is_leading: bool,
     /// The lure's recent positions in the world, relative to its present one. The newest is last.
     trail: [Vec3; TRAIL_LENGTH],
-    /// The lure's mean position since it reached its present spot, relative to where it is now.
+    /// The lure's mean position since it last moved on to a new place, as an offset from where it is now.
     spot: Vec3,
-    /// How long the lure has been at that spot.
+    /// How long the lure has stayed within `SPOT_RADIUS` of its mean position, measured horizontally.
     spot_seconds: f32,
-    /// Where the lure began to hover, relative to where it is now.
+    /// The point about which the lure is wobbling, which is where the wobble began, as an offset from where the lure is
+    /// now.
     hover: Vec3,
 }
 
@@ -56,8 +59,8 @@ impl LureTrack {
         self.update_spot(is_in_reach, seconds);
     }
 
-    /// The hand's tremor: the median change from one step to the next, in metres. A median ignores a jump to a
-    /// waypoint.
+    /// The tremor of the hand that holds the lure: the median difference between the lure's movement in one time step
+    /// and in the next, in metres. A median ignores a jump to a waypoint.
     fn tremor(&self) -> f32 {
         let mut jerks: [f32; TRAIL_LENGTH - 2] = std::array::from_fn(|step| {
             (self.trail[step] - 2.0 * self.trail[step + 1] + self.trail[step + 2]).abs().max_element()

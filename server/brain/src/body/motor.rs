@@ -12,8 +12,8 @@ use super::skeleton::Shape;
 /// The most time that one call to `advance` plays, so that no input can make it loop for ever.
 const LONGEST_ADVANCE_SECONDS: f32 = 60.0;
 const EXTRA_HOLD_SECONDS: RangeInclusive<f32> = -0.6..=15.0;
-/// How fast the blend between low and high examples changes. It can cross from one to the other before a paw or a leap
-/// peaks.
+/// The most that the blend between a clip's low (-1) and high (1) variants changes in a second. It is quick enough to
+/// cross from one to the other before a raised paw or a leap peaks.
 const BLEND_PER_SECOND: f32 = 4.0;
 
 /// The animation player for one body: its place in the pose graph, and the clip that it is heading for.
@@ -26,7 +26,8 @@ pub struct Motor {
     phase: f32,
     blend: f32,
     wanted_blend: f32,
-    /// How much longer than keyed the clip has still to last. Each repeat of its hold uses some of this up.
+    /// The seconds still to be added to the clip's normal length, or if negative to be cut from it. Each repeat of the
+    /// clip's held stretch uses some of this up.
     extra_seconds: f32,
 }
 
@@ -71,13 +72,14 @@ impl Motor {
         }
     }
 
-    /// Chooses between a clip's low example at 0, the clip as keyed at 0.5, and its high example at 1.
-    /// The amount lasts until it is set again.
+    /// Sets the size of a trick, such as the height of a jump: 0 plays a clip's low variant, 0.5 the plain clip, and 1
+    /// its high variant. The amount lasts until it is set again.
     pub fn set_amount(&mut self, amount: f32) {
         self.wanted_blend = if amount.is_nan() { 0.0 } else { amount.clamp(0.0, 1.0) * 2.0 - 1.0 };
     }
 
-    /// Makes the clip that was just asked for last from 0.6 s less to 15 s more, if it can be held.
+    /// Lengthens the clip last given to [`play`](Self::play) by `extra_seconds`, if it has a pose that can be held. The
+    /// change is limited to between 0.6 s shorter and 15 s longer.
     pub fn set_hold(&mut self, extra_seconds: f32) {
         if self.graph.can_hold(self.goal) && !extra_seconds.is_nan() {
             self.extra_seconds = extra_seconds.clamp(*EXTRA_HOLD_SECONDS.start(), *EXTRA_HOLD_SECONDS.end());
@@ -108,13 +110,13 @@ impl Motor {
         sound
     }
 
-    /// Whether a clip that does not loop has played to its end. The body then holds still.
-    /// After [`assume`](Self::assume), whether it is there.
+    /// Whether a clip that does not loop has played to its end, so that the body holds still. After
+    /// [`assume`](Self::assume), whether the body has reached the pose.
     pub fn finished(&self) -> bool {
         self.progress == Progress::Finished || (self.progress == Progress::Playing && self.attitude().is_some())
     }
 
-    /// The present blend between the clip's examples, from -1 (low) to 1 (high).
+    /// The present blend between the clip's low variant (-1) and its high variant (1), which sets the size of a trick.
     #[doc(hidden)]
     pub fn blend(&self) -> f32 {
         self.blend
@@ -138,7 +140,7 @@ impl Motor {
         from + (to - from) * self.phase
     }
 
-    /// The edge that the body is on, and how far along it, from 0 to 1.
+    /// The index of the pose graph's edge that the body is on, and how far along it the body is, from 0 to 1.
     #[doc(hidden)]
     pub fn stance(&self) -> (u16, f32) {
         (self.edge, self.phase)
@@ -153,12 +155,14 @@ impl Motor {
         self.graph
     }
 
-    /// The attitude that the body is in or heading for.
+    /// The attitude (a pose that can be held indefinitely) that the body is in or heading for. None if its goal is any
+    /// other clip.
     pub(super) fn attitude(&self) -> Option<&'static Attitude> {
         self.graph.attitudes.iter().find(|attitude| attitude.clip == self.goal)
     }
 
-    /// The path cost of changing course for a clip, in seconds.
+    /// The cost of the cheapest path through the pose graph from the body's next node into a clip, in seconds. It is 0
+    /// for the clip that is already the goal.
     pub(super) fn cost_to(&self, clip: ClipId) -> f32 {
         if clip == self.goal { 0.0 } else { self.graph.path_cost(self.edge().to, clip) }
     }
@@ -196,7 +200,8 @@ impl Motor {
         ends_on_this_edge.then(|| (needed - overrun).max(0.0))
     }
 
-    /// Reaches the end of the edge and takes the next. Returns the sound made at the node between them.
+    /// Moves the body to the end of its present edge of the pose graph, and onto the next edge if there is one. Returns
+    /// any sound that the clip makes at the node reached.
     fn arrive(&mut self) -> Option<&'static str> {
         let graph = self.graph;
         let reached = self.edge().to;

@@ -1,10 +1,11 @@
-//! The cheapest path from every node into a clip.
+//! Finds the cheapest path through the pose graph from every node into a clip.
 
 use pathfinding::directed::dijkstra::dijkstra_all;
 
 use super::graph::{ClipId, Edge, PoseGraph};
 
-/// The extra cost of a path that passes through a third clip, which can look like the start of another trick.
+/// The cost added to a path through the pose graph each time that it enters a clip other than its goal, since that can
+/// look like the start of another trick.
 const DETOUR_SECONDS: f32 = 0.06;
 
 /// Returns, for each node, the first edge of the cheapest path into `clip`, or None where the clip can be entered.

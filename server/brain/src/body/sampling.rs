@@ -1,4 +1,5 @@
-//! Chooses the moments of a clip that become nodes: many in fast motion, and few in a hold.
+//! Chooses the moments of a clip that become nodes of the pose graph: many in fast motion, and few while a pose is
+//! held.
 
 use super::clip::Clip;
 use super::pose::{Pose, Velocity};
@@ -8,7 +9,7 @@ use super::skeleton::Skeleton;
 /// The frame rate at which a clip is sampled. Every node is one of these frames.
 const FRAMES_PER_SECOND: f32 = 40.0;
 const MAX_FRAMES_APART: usize = 10;
-/// How far a blend between two nodes may stray from the clip, by `Pose::distance`.
+/// How far a blend between two neighbouring nodes may stray from the clip's true pose, in metres by `Pose::distance`.
 const TOLERANCE: f32 = 0.011;
 /// How far a blend between two nodes may lift or sink a paw, in metres.
 const PAW_TOLERANCE: f32 = 0.006;
@@ -20,8 +21,8 @@ pub(super) struct Sample {
     pub velocity: Velocity,
 }
 
-/// Chooses the frames of a clip that become nodes. Every time that its file names, such as the ends of a hold, is among
-/// them.
+/// Chooses the frames of a clip that become nodes of the pose graph. They include the times of the clip's sound, its
+/// latest entry point and its end, and the ends of its held and retimed stretches.
 pub(super) fn sample(clip: &Clip, skeleton: &Skeleton) -> Vec<Sample> {
     let frame_at = |time: f32| (time * FRAMES_PER_SECOND).round() as usize;
     let time_at = |frame: usize| frame as f32 / FRAMES_PER_SECOND;

@@ -33,7 +33,7 @@ pub(super) struct Skeleton {
     pub nose: usize,
     /// Collision spheres for the trunk and the head.
     bulk: Vec<Sphere>,
-    /// The indices in `bulk` of the chest's sphere and the hips'.
+    /// The indices of the chest's and the hips' collision spheres in `bulk`.
     girdles: [usize; 2],
 }
 

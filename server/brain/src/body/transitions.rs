@@ -15,7 +15,8 @@ const SHORTEST_SECONDS: f32 = 0.025;
 const SECONDS_PER_JOLT: f32 = 0.02;
 /// How far a transition may sink into the ground or leave it, in metres.
 const GROUND_TOLERANCE: f32 = 0.012;
-/// How many nodes of its own clip a node is joined to, so that a trick can be broken off or undone.
+/// The most nodes of its own clip, spread from near to far, to which a node gets transition edges, so that a trick can
+/// be broken off or undone.
 const WITHIN_CLIP: usize = 6;
 
 /// Returns the graph's transitions. Each node gets edges to the nearest node of each other clip, to each clip's nearest
@@ -67,7 +68,8 @@ pub(super) fn edge(from: usize, to: usize, most_seconds: f32, graph: &PoseGraph)
     Edge { from, to, seconds, example_seconds, cost: seconds + SECONDS_PER_JOLT * jolt }
 }
 
-/// The poses at both ends of an edge, in the low and then the high example. Empty if neither end has examples.
+/// The poses at both ends of an edge, in the low variant of their clips and then in the high one. Empty if neither clip
+/// has variants.
 fn example_ends<'a>(a: &'a Node, b: &'a Node) -> impl Iterator<Item = (&'a Pose, &'a Pose)> {
     let count = a.examples.len().max(b.examples.len());
     (0..count).map(|side| (a.examples.get(side).unwrap_or(&a.pose), b.examples.get(side).unwrap_or(&b.pose)))

@@ -11,7 +11,8 @@ use crate::percept::Percept;
 use crate::tuple::{APPROACH, CHASE, EAT, EXPLORE, FOLLOW, NUZZLE, REST, Tuple, TupleSpec, Until, WAIT};
 use crate::{Action, Activity, Target, Trick};
 
-/// The longest that speech can delay an offered trick. It is as long as a phrase can be.
+/// The longest that the creature puts off offering a trick unasked because somebody is speaking. It is as long as a
+/// phrase can be.
 const MAX_OFFER_DELAY_SECONDS: f64 = 6.5;
 /// The curiosity at which the creature starts to chase a butterfly. It stops when its curiosity is spent.
 const CHASING_CURIOSITY: f32 = 0.15;
@@ -117,7 +118,8 @@ impl Brain {
         }
     }
 
-    /// Begins the next link of the trick under way. Returns whether there was one.
+    /// Begins the next step of the trick under way: a chain's next trick, or a plain trick's only step. Returns whether
+    /// there was one left.
     fn begin_link(&mut self) -> bool {
         let ball = self.sees(Percept::Ball);
         let repertoire = &self.knowledge.repertoire;

@@ -13,17 +13,22 @@ use crate::percept::{Activation, BYSTANDER_DB, Observation, Percept, Reading, SU
 use crate::tuple::Tuple;
 use crate::{Action, Reaction, Trick};
 
-/// The greatest relative distance at which an unmatched signal counts as a near miss of a cue.
+/// The greatest distance from a cue, as a multiple of its match threshold, at which a word or gesture that did not
+/// match counts as a near miss.
 pub(super) const NEAR_MISS: f32 = 1.2;
-/// How early in a trick a word must begin to be possibly the trainer naming that trick, and not cueing another.
+/// The time from the start of an unasked trick within which a word that sounds like another trick's cue may instead be
+/// the trainer teaching a word for this trick.
 const NAMING_SECONDS: f64 = 1.2;
-/// How long the response to a possible naming word is put off. A reward within this time shows that it was one.
+/// How long the creature puts off obeying a cue that may instead be a word being taught for the trick under way. A
+/// reward within this time shows that it was being taught.
 const DEFERRING_SECONDS: f64 = 0.7;
-/// How much longer a deferred cue waits if another word has begun, since the first may have been only the dog's name.
+/// How much longer the creature waits to obey a cue that it has put off, if another word has begun. The first word may
+/// have been only the dog's name.
 const NEXT_WORD_SECONDS: f64 = 1.2;
 /// The time within which a repeat of a cue counts as the same request.
 const REPEAT_SECONDS: f64 = 1.0;
-/// The interest below which a sound is habituated, and no longer delays an offered trick.
+/// The interest in a sound, from 0 to 1, at or below which the creature is used to it, and no longer pauses to listen
+/// before it offers a trick.
 const HABITUATED: f32 = 0.3;
 /// The chance that the creature runs after a thrown ball when the throw is not yet a cue.
 const BALL_CHASE_CHANCE: f32 = 0.8;
@@ -34,7 +39,8 @@ pub(super) struct RecognisedCue {
     cue: CueId,
     trick: Trick,
     relative_distance: f32,
-    /// Every cue found in the signal, this one included, in the order said, with its seconds from the signal's start.
+    /// Every cue found in the word or gesture, in the order said, each with its seconds from the signal's start. It
+    /// includes the cue that is to be obeyed.
     in_order: Vec<(CueId, f64)>,
 }
 
@@ -121,8 +127,8 @@ impl Brain {
         }
     }
 
-    /// Obeys the deferred cue once it is due. No reward has come and the trainer has said no more, so the word was a
-    /// cue after all.
+    /// Obeys a cue that was put off in case the trainer was teaching the word for the trick under way, once the wait is
+    /// over. No reward has come and the trainer has said no more, so the word was a cue after all.
     pub(super) fn obey_deferred(&mut self, is_speech_coming: bool) {
         let Some((_, due)) = &mut self.deferred else { return };
         if matches!(self.plan.what, Action::Trick(trick) if self.knowledge.repertoire.is_long(trick)) {
@@ -195,8 +201,8 @@ impl Brain {
         }
     }
 
-    /// Returns a chain to try in place of `trick`, its first link: one that has just begun, or one that is rewarded
-    /// when the link alone has not been.
+    /// Returns a chain that begins with the cued `trick`, to perform in place of that trick alone. It is a chain that
+    /// the creature has just begun, or one that is rewarded when the trick alone has not been.
     fn chain_to_try(&self, trick: Trick, cue: CueId) -> Option<Trick> {
         let repertoire = &self.knowledge.repertoire;
         let tuples = &self.knowledge.tuples;
@@ -213,8 +219,8 @@ impl Brain {
         chains.max_by(|a, b| a.reliability().total_cmp(&b.reliability())).map(|tuple| tuple.trick)
     }
 
-    /// Whether the word came at the start of some other trick that is being taught. It may then be a new word that
-    /// sounds like an old cue, or an old cue that is being moved to that trick.
+    /// Whether a recognised cue came at the start of a different trick that is being taught. It may then be a new word
+    /// that sounds like an old cue, or an old cue that is being moved to that trick.
     fn may_be_naming_another(&self, recognised: &RecognisedCue) -> bool {
         let Some(last) = self.ledger.last().filter(|last| last.prompt.is_none()) else { return false };
         let repertoire = &self.knowledge.repertoire;

@@ -14,7 +14,7 @@ pub enum EditError {
     /// No cue has this number.
     #[error("it has no cue {0}")]
     NoSuchCue(u32),
-    /// This trick is inborn, and keeps its name.
+    /// The trick with this name is inborn, and cannot be renamed.
     #[error("{0} is inborn, and only learned tricks can be named")]
     Inborn(String),
     /// Another trick has this name.
@@ -26,7 +26,7 @@ pub enum EditError {
     /// The label holds nothing but spaces.
     #[error("the label is empty")]
     EmptyLabel,
-    /// The cue with this number has the label already.
+    /// The label is already in use by another cue, whose number this is.
     #[error("cue {0} has that label already")]
     LabelTaken(u32),
 }

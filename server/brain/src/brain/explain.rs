@@ -5,7 +5,7 @@ use crate::cue::{Cue, CueId, CueModel};
 use crate::tuple::Tuple;
 use crate::{Action, Trick};
 
-/// The offer value below which a trick is explained as tried out of curiosity.
+/// The expected reward below which a trick that was offered unasked is explained as tried out of curiosity.
 const MIN_OFFER_VALUE: f32 = 0.1;
 
 /// The reason for the creature's latest choice of action. `Brain::why` has the sentence for each.
@@ -34,8 +34,8 @@ impl Reason {
         }
     }
 
-    /// Returns the reason to show once `action` has started. Waiting and eating keep the old one, or they would replace
-    /// the reason for a trick before anybody could read it.
+    /// Returns the explanation to show for the creature's behaviour once `action` has started. Waiting and eating keep
+    /// the old explanation, or they would replace a trick's before anybody could read it.
     pub fn after_starting(self, action: Action, is_in_lesson: bool) -> Self {
         let was_at_leisure = matches!(self, Self::Inborn(Action::Explore | Action::Chase | Action::Rest));
         match action {

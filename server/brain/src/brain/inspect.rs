@@ -11,7 +11,8 @@ use crate::{Action, Trick};
 
 /// How long after its activation a percept is shown as active.
 const ACTIVE_SECONDS: f64 = 1.0;
-/// The number of recent trials over which a lured path's novelty is measured.
+/// The number of latest performances that the report looks at to rate a lured path's novelty, which is the share of
+/// them that were not lured along that path.
 const FAMILIAR_TRIALS: usize = 20;
 const TIMELINE_SECONDS: f64 = 60.0;
 

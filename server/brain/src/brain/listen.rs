@@ -9,17 +9,17 @@ use crate::hearing::{Match, Phrase, Utterance};
 use crate::percept::{Observation, Percept, Reading, SURE_MATCH};
 use crate::{Miss, Reaction};
 
-/// How far the warmest or sternest word moves the mood.
+/// The share of the way to its limit that the warmest or sternest tone of voice moves the creature's mood.
 const TONE_MOOD_GAIN: f32 = 0.35;
 /// The most trainers whose usual tone of voice is remembered.
 const MAX_TONES: usize = 40;
-/// The longest time from the report of one phrase to the start of the next at which they may be joined. It means a
-/// pause of about 1.3 s.
+/// The longest time from the brain being told of one phrase to the start of the next, for the two to be joined into
+/// one. A phrase is reported a little after it ends, so this allows a pause of about 1.3 s.
 const JOINING_SECONDS: f64 = 1.05;
 /// The signal-to-noise ratio, in dB, below which a missed word is blamed on being too quiet.
 const FAINT_DB: f32 = 14.0;
-/// The least interest at which unintelligible speech is still explained. The first six times in a few minutes have
-/// more.
+/// The interest in unintelligible speech, from 0 to 1, above which the trainer is still told why it was not understood.
+/// Interest falls with each repeat, and stays above this for the first six in a few minutes.
 const MIN_INTEREST_TO_REPORT: f32 = 0.1;
 
 impl Brain {
@@ -45,8 +45,9 @@ impl Brain {
         }
     }
 
-    /// Joins a phrase that is no sure cue to the one just before it, if that one matched nothing. People pause after a
-    /// name, as in "Rex, sit", and the ear may end the phrase there. Returns the joined reading, and when it began.
+    /// Joins a phrase that does not clearly match a cue to the phrase just before it, if that one matched nothing.
+    /// People pause after a name, as in "Rex, sit", and the ear may end the phrase there. Returns the joined phrase
+    /// with its matches, and when it began.
     fn joined_to_last(&mut self, reading: &Reading, began: f64) -> Option<(Reading, f64)> {
         let percepts = &self.knowledge.percepts;
         let last =
@@ -88,8 +89,8 @@ impl Brain {
         }
     }
 
-    /// Reports a miss to the trainer. Sounds that are like no cue are reported only the first few times, or a
-    /// television would bring endless advice.
+    /// Tells the trainer why a word was not recognised as a cue. Sounds that are like no cue are reported only the
+    /// first few times, or a television would bring endless advice.
     fn report_miss(&mut self, miss: Miss, may_be_cue: bool) {
         if may_be_cue || self.habituation.hear_murmur(self.now) > MIN_INTEREST_TO_REPORT {
             self.reactions.push(Reaction::Missed(miss));

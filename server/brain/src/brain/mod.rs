@@ -32,7 +32,8 @@ use cue_response::RecognisedCue;
 pub use edit::EditError;
 use explain::Reason;
 
-/// The reliability above which a trick that goes unrewarded disappoints the creature.
+/// The creature is disappointed when a trick goes unrewarded, if its chance of a reward (less that of a scolding) was
+/// above this.
 const DISAPPOINTMENT_ABOVE: f32 = 0.7;
 /// How long after speech the creature waits before it offers a trick.
 const LISTENING_SECONDS: f64 = 0.6;
@@ -61,9 +62,9 @@ pub struct Brain {
     reason: Reason,
     /// The time at which the next trick is offered unasked. None before the first tick.
     next_offer: Option<f64>,
-    /// The time until which offers are held back because of speech.
+    /// The time until which the creature offers no trick unasked, because somebody is speaking or has just spoken.
     listening_until: f64,
-    /// The trick whose cue the last word nearly matched. It is a likely next offer.
+    /// The trick whose cue the last word nearly matched. The creature is more likely to offer it next.
     near_miss: Option<Trick>,
     /// A cue whose response is put off, and the time at which to obey it. A reward before then shows that the word
     /// meant something else.

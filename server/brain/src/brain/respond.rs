@@ -15,9 +15,10 @@ const TREAT_WORTH: f32 = 1.0;
 /// The most plain treats that one delicacy can be worth.
 const RICHEST_TREAT: u32 = 5;
 const PET_WORTH: f32 = 0.7;
-/// The reliability below which a reward for a trick surprises the creature.
+/// The creature is surprised when a trick is rewarded, if its chance of a reward (less that of a scolding) was below
+/// this.
 const SURPRISE_BELOW: f32 = 0.2;
-/// How far a treat moves the mood.
+/// The share of the way to full happiness that one plain treat moves the creature's mood.
 const TREAT_JOY: f32 = 0.1;
 
 impl Brain {
@@ -69,7 +70,7 @@ impl Brain {
         self.journal.note(Entry::Mark(kind, None), at, Some(at));
     }
 
-    /// Attaches a reward or a scolding to the performance that the trainer saw `at` that moment.
+    /// Attaches a reward or a scolding to the performance that the trainer was watching at the time `at`.
     fn mark(&mut self, consequence: Consequence, at: f64) {
         self.drop_deferred();
         let is_following = self.plan.what == Action::Follow;

@@ -10,17 +10,21 @@ use ofesi::SequenceCounts;
 
 /// The number of recent performances of each trick in which chains are looked for.
 pub(crate) const HISTORY: usize = 20;
-/// The least information gain of a split that makes a chain, in bits. It is the paper's G_min.
+/// The least information gain about a trick's rewards, in bits, that splitting its performances by the preceding trick
+/// must give for a chain to be learned. It is G_min in Gorniak and Blumberg (2005).
 const MIN_GAIN: f32 = 0.1;
-/// The fewest performances on each side of that split. It is the paper's R_min.
+/// The fewest performances that each group must have, when a trick's performances are split in two by the preceding
+/// trick to find a chain. It is R_min in Gorniak and Blumberg (2005).
 const MIN_INSTANCES: u32 = 5;
-/// The p-value below which a cued pair's rewards are not put down to luck.
+/// The p-value below which a cued trick's rewards after one particular other trick are not put down to luck, so that
+/// the two may become a chain.
 const MAX_P_VALUE: f64 = 0.005;
-/// The p-value for a pair that nobody asked for. Such pairs are far more numerous, and so give luck more chances.
+/// The p-value below which two tricks in a row may become a chain, when the second was mostly done without a cue. It is
+/// stricter than for cued pairs, since uncued ones are far more numerous, and so give luck more chances.
 const MAX_P_VALUE_UNASKED: f64 = 0.0005;
 
-/// What happened between two consecutive tricks. It never becomes a link of a chain, but a trainer may treat the cases
-/// differently.
+/// What came between two consecutive tricks: nothing, a pause or a reward. The search for chains tells these cases
+/// apart, since a trainer may treat them differently, but a gap never becomes a step of a chain.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -33,7 +37,7 @@ pub enum Gap {
 /// One past performance of a trick.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Instance {
-    /// The trick that came before, and what happened in between.
+    /// The trick that was performed before this one, and whether a pause or a reward came between them.
     pub after: Option<(Trick, Gap)>,
     pub cued: bool,
     pub rewarded: bool,
@@ -76,14 +80,16 @@ impl History {
     }
 }
 
-/// Whether `before` explains the rewards of all the instances, or of those from some cued and rewarded pair onward. A
-/// lesson may have begun at any such pair, and older history would drown it out.
+/// Whether following the trick `before` predicts which of these performances were rewarded. It tests them all, and also
+/// those from each cued and rewarded performance after `before` onward, since a lesson may have begun at any of these,
+/// and older history would drown it out.
 fn explains_a_lesson(before: Trick, instances: &[Instance], random: &mut ChaCha8Rng) -> bool {
     let starts = (1..instances.len()).filter(|&start| instances[start].is_taught_after(before));
     [0].into_iter().chain(starts).any(|start| explains(before, &instances[start..], random))
 }
 
-/// Whether coming after `before` predicts the rewards of these instances, by information gain and Fisher's exact test.
+/// Whether following the trick `before` predicts which of these performances were rewarded, by information gain and
+/// Fisher's exact test.
 fn explains(before: Trick, instances: &[Instance], random: &mut ChaCha8Rng) -> bool {
     let mut segments: Vec<Option<(Trick, Gap)>> = Vec::new();
     let mut tallies: Vec<SequenceCounts> = Vec::new();

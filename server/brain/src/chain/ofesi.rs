@@ -7,11 +7,11 @@ use std::iter::Sum;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
-/// The chance that a step of the search is the best one, and not a random one.
+/// The chance that a step of the local search for the best split makes the greedy move, and not a random one.
 const GREEDY_CHANCE: f64 = 0.95;
-/// The number of steps without improvement after which the search restarts.
+/// The number of steps without improvement after which the local search for the best split restarts.
 const STALE_STEPS: usize = 6;
-/// The number of random starts in one search.
+/// The number of random splits from which the local search for the best split is run.
 const STARTS: usize = 16;
 
 /// Counts of rewarded and unrewarded performances.
@@ -56,10 +56,12 @@ impl Sum for SequenceCounts {
     }
 }
 
-/// A division of the segments into two groups.
+/// A division of a trick's performances into two groups, to predict reward. Performances that had the same thing before
+/// them form a segment, and stay together.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Split {
-    /// A bit for each segment, set if it is in the group that is rewarded more.
+    /// A bit for each segment (the performances that had the same thing before them), set if it is in the group with
+    /// the higher rate of reward.
     richer: u32,
     /// The split's information gain, in bits for each performance.
     pub gain: f32,
@@ -85,7 +87,8 @@ fn tally_of(segments: &[SequenceCounts], members: u32) -> SequenceCounts {
     (0..).zip(segments).filter(|(bit, _)| members >> bit & 1 == 1).map(|(_, it)| *it).sum()
 }
 
-/// Finds the split with the greatest information gain, by stochastic local search. There must be from 1 to 32 segments.
+/// Divides the segments into the two groups that give the greatest information gain about reward, by stochastic local
+/// search. A segment counts the performances that had the same thing before them. There must be from 1 to 32.
 pub(super) fn split(segments: &[SequenceCounts], random: &mut ChaCha8Rng) -> Split {
     // Gains are cached by tally: a gain depends only on a group's tally, and there are far fewer tallies than steps.
     let all: SequenceCounts = segments.iter().copied().sum();

@@ -1,4 +1,5 @@
-//! State space discovery: making and refining cue models from rewarded signals, and specialising action tuples on them.
+//! State space discovery: making and refining cue models from rewarded words and gestures, and deciding when a cue is
+//! reliable enough to set off its trick.
 
 use super::{Knowledge, count, is_reliable};
 use crate::Trick;
@@ -9,21 +10,25 @@ use crate::memory::Rate;
 use crate::percept::{Activation, BYSTANDER_DB, Observation, Percept};
 use crate::tuple::Tuple;
 
-/// The greatest relative distance at which a rewarded word matches its trick's cue. It is above 1, because the reward
-/// is itself evidence.
+/// The greatest distance, as a multiple of the match threshold, at which a word that came with a rewarded trick counts
+/// as that trick's cue. It is above 1, because the reward is itself evidence.
 const RELATIVE_DISTANCE_IN_CONTEXT: f32 = 1.15;
-/// The least value that a trick needs before a tuple is specialised on a cue for it.
+/// The least expected reward that a trick must have, unasked or on some cue, before a new cue may start to set it off.
 const MIN_VALUE: f32 = 0.15;
-/// The least novelty that a cue needs before a tuple is specialised on it.
+/// The least novelty (from 0 for always present to 1 for rare) that a candidate cue needs before it may start to set
+/// off its trick.
 const MIN_NOVELTY: f32 = 0.5;
-/// The distance within which two models of one voice are taken for the same word.
+/// The distance between two cues' models of one trainer's voice, as a multiple of the match threshold, within which
+/// they are taken for the same word.
 const SAME_WORD: f32 = 0.68;
-/// The distance within which two models are both taken for the dog's name. It is looser, since a mistake costs nothing:
-/// the trick has another cue.
+/// The distance between two tricks' cue models, as a multiple of the match threshold, within which both are taken for
+/// the dog's name. It is looser than `SAME_WORD`, since a mistake costs nothing: the trick has another cue.
 const SAME_NAME: f32 = 1.1;
-/// The number of unrewarded trials charged to a cue when its word is given to another trick. It is then not obeyed.
+/// The number of unrewarded tries in a row that are put on a cue's record when its word is taught for another trick. It
+/// is so many that the cue is no longer obeyed.
 const SUSPENSION_MISSES: u32 = 100;
-/// The reliability from which an unrewarded response suggests that the word was misheard.
+/// If a response was at least this likely to be rewarded and was not, the word that prompted it becomes a
+/// counterexample of the cue.
 const MIN_RELIABILITY_FOR_COUNTEREXAMPLE: f32 = 0.8;
 
 pub(crate) const MAX_CUES: usize = 24;
@@ -31,7 +36,8 @@ pub(crate) const MAX_WATCHED_CUES: usize = 8;
 /// The most word models in one brain, over all cues and voices.
 pub(crate) const MAX_VOICES: usize = 40;
 
-/// How many signals of each kind one reward can teach. Two words allow for the dog's name before a cue.
+/// For each kind of signal, the most that one reward can teach as cues. Two words allow for the dog's name before a
+/// cue.
 const SIGNALS: [(Percept, usize); 4] =
     [(Percept::Spoken, 2), (Percept::Typed, 2), (Percept::Gesture, 1), (Percept::Throw, 1)];
 
@@ -72,7 +78,7 @@ impl Knowledge {
         self.tuples.0.iter().filter(move |tuple| tuple.trick == trick).filter_map(|tuple| tuple.cue)
     }
 
-    /// Returns the obeyed cues that this word matched.
+    /// Returns the cues that this word matched, among those that the creature obeys.
     pub fn obeyed_cues_matching(&self, word: &Activation) -> impl Iterator<Item = CueId> {
         let matched = |cue: &CueId| self.percepts.activations(Percept::Cue(*cue)).any(|it| it.noticed == word.noticed);
         self.percepts.cues.keys().copied().filter(matched).filter(|cue| self.tuples.is_obeyed(*cue))
@@ -162,7 +168,8 @@ impl Knowledge {
         held.into_iter().map(|(cue, _)| cue).collect()
     }
 
-    /// Adds a cue with an empty model, and an unspecialised tuple that gathers statistics on it.
+    /// Adds a candidate cue with an empty model, and an action tuple that gathers statistics on it but cannot yet set
+    /// off the trick. None if the observation is of a kind that cannot be a cue.
     fn seed_cue(&mut self, trick: Trick, observation: &Observation) -> Option<CueId> {
         let model = CueModel::of(observation)?;
         self.make_room_for_cue(false, MAX_WATCHED_CUES);
@@ -216,8 +223,9 @@ impl Knowledge {
         }
     }
 
-    /// Updates the statistics of the trick's unspecialised cues, and specialises on any that has become reliable.
-    /// `is_explained` means that a specialised cue has had the credit.
+    /// Updates the statistics of the trick's candidate cues, and lets any that has become reliable set the trick off
+    /// from now on. `active` has the cues that came with the performance. `is_explained` means that an established cue
+    /// has had the credit.
     pub(super) fn update_cue_statistics(
         &mut self,
         trick: Trick,
@@ -266,7 +274,8 @@ impl Knowledge {
         self.compare_with_others(cue, |_| true);
     }
 
-    /// Updates the record of which specialised cues this one could be confused with.
+    /// Updates the record of which established cues this cue could be confused with. Only those that pass `is_wanted`
+    /// are compared.
     pub fn compare_with_others(&mut self, cue: CueId, is_wanted: impl Fn(CueId) -> bool) {
         let others = self.percepts.cues.keys().copied().filter(|it| is_wanted(*it) && self.tuples.is_specialised(*it));
         self.percepts.compare(cue, others.collect::<Vec<_>>().into_iter());
@@ -299,9 +308,9 @@ impl Knowledge {
         Some(same_word)
     }
 
-    /// Suspends other tricks' cues for the same word until they are rewarded again, since one word cannot mean two
-    /// tricks. If the word came with one (among `companions`) that is this trick's alone, it is probably the dog's
-    /// name, and this cue is suspended too.
+    /// Stops the creature obeying other tricks' cues for the same word as `cue` until they are rewarded again, since
+    /// one word cannot mean two tricks. `companions` are the cues heard along with it. If one of them belongs to this
+    /// trick alone, the shared word is probably the dog's name, and `cue` is suspended too.
     pub(super) fn suspend_same_word_cues(&mut self, cue: CueId, companions: &[CueId]) {
         let is_telling = |other: &CueId| {
             self.tuples.of_cue(*other).is_some_and(|it| it.record.practice >= 2)
@@ -321,8 +330,9 @@ impl Knowledge {
         }
     }
 
-    /// Weakens the cue of the previous trick, if it ran straight on into a rewarded cue and that trick has another
-    /// word. It is then probably the dog's name. Returns whether the previous trick was set off by such a word.
+    /// Weakens the previous trick's cue if it was said in one breath with the cue of this rewarded performance, and
+    /// that trick has another spoken cue. The word is then probably the dog's name. Returns whether such a word set off
+    /// the previous trick, whether or not there was a reward.
     pub(super) fn dismiss_preamble(&mut self, performance: &Performance) -> bool {
         let Some(Predecessor { trick, cue: Some(cue), in_one_breath: true, .. }) = performance.after else {
             return false;
@@ -342,13 +352,14 @@ impl Knowledge {
         is_preamble
     }
 
-    /// Whether the cue's trick has some other cue too.
+    /// Whether the cue's trick also has some other cue that the creature obeys.
     fn has_other_word(&self, cue: CueId) -> bool {
         let trick = self.percepts.cues.get(&cue).map(|cue| cue.trick);
         trick.is_some_and(|trick| self.cues_of(trick).any(|other| other != cue && self.tuples.is_obeyed(other)))
     }
 
-    /// Returns other tricks' specialised cues whose models are within this distance of the cue's.
+    /// Returns the established cues of other tricks that seem to be the same word as `cue`, because their models are
+    /// within `model_distance` of its model.
     fn same_word_cues(&self, cue: CueId, model_distance: f32) -> Vec<CueId> {
         let Some(new) = self.percepts.cues.get(&cue) else { return Vec::new() };
         let is_same_word = |(id, old): &(&CueId, &Cue)| {

@@ -1,4 +1,4 @@
-//! Forgetting, on request and to stay within bounds.
+//! Forgetting cues, voices and tricks, when the owner asks or to keep a brain within its size limits.
 
 use super::{Knowledge, MAX_VOICES};
 use crate::Trick;
@@ -52,8 +52,8 @@ impl Knowledge {
         }
     }
 
-    /// Forgets the least reliable specialised or unspecialised cue, if there are already `limit` of that kind. Of
-    /// equals, the oldest goes.
+    /// Forgets the least reliable cue of one kind, if there are already `limit` of that kind. The kind is the cues that
+    /// set off a trick if `specialised` is true, and otherwise the candidates. Of equals, the oldest goes.
     pub(super) fn make_room_for_cue(&mut self, specialised: bool, limit: usize) {
         let peers = self.percepts.cues.keys().filter(|cue| self.tuples.is_specialised(**cue) == specialised);
         if peers.clone().count() >= limit
@@ -63,8 +63,8 @@ impl Knowledge {
         }
     }
 
-    /// Forgets the least reliable spoken cue, an unspecialised one if possible, if there is no room for another word
-    /// model.
+    /// Forgets the least reliable spoken cue, if the brain has no room for another word model. A candidate cue goes
+    /// before any that sets off a trick.
     pub(super) fn make_room_for_voice(&mut self) {
         if self.percepts.voices() < MAX_VOICES {
             return;
@@ -106,7 +106,8 @@ impl Knowledge {
         self.learned(kind).count() >= MAX_LEARNED && self.spare_trick(kind).is_none()
     }
 
-    /// Forgets a spare trick of this kind if the limit has been reached. Returns whether there is now room for another.
+    /// Forgets an unnamed and unused trick of this kind, if the creature has as many of the kind as it can. Returns
+    /// whether there is now room for another.
     pub(super) fn make_room_for_trick(&mut self, kind: LearnedKind) -> bool {
         if self.learned(kind).count() >= MAX_LEARNED
             && let Some(spare) = self.spare_trick(kind)

@@ -30,16 +30,19 @@ pub(crate) use cues::{MAX_CUES, MAX_VOICES, MAX_WATCHED_CUES};
 
 /// The discount factor: the share of a cued trick's reward that is propagated back to the trick before it.
 const DISCOUNT: f32 = 0.6;
-/// The step size with which a tuple's reward worth and propagated value follow new outcomes.
+/// The share of the way that two running averages of an action tuple move toward each new outcome: what its reward is
+/// worth, and the value passed back to it from the next trick.
 const LEARNING_RATE: f32 = 0.3;
 /// The number of a trick's first rewards that are taken as capturing it: they are for doing it at all, not for how.
 const CAPTURING_REWARDS: u32 = 4;
-/// The reward expectation assumed while a trick is being captured. It is high, so that those rewards shape it little.
+/// The least chance of reward that shaping assumes for a trick's first few rewards. It is high so that they hardly
+/// change how the trick is done, since they are for doing it at all.
 const CAPTURING_EXPECTATION: f32 = 0.85;
-/// The novelty that a cue needs for value to flow back through it.
+/// The least novelty (from 0 for always present to 1 for rare) that a cue needs for some of its trick's reward to be
+/// passed back to the trick done just before the cue.
 const PROPAGATING_NOVELTY: f32 = 0.7;
-/// The evidence on which a cue earns its own tuple, or a path becomes a trick, as pairs of least rewards and least
-/// reliability. Either pair is enough.
+/// The evidence needed for a candidate cue to start setting off its trick, or for a lured path to become a trick. Each
+/// pair is a least number of rewards and a least rate of reward, and either pair is enough.
 const MIN_EVIDENCE: [(usize, f32); 2] = [(3, 0.5), (5, 0.35)];
 
 /// The parts of a brain that learn.
@@ -58,7 +61,7 @@ pub(crate) struct Knowledge {
 pub(crate) struct Credit {
     /// The trick that got the credit, and when its performance began.
     pub to: Option<(Trick, f64)>,
-    /// The reliability of the credited tuple before this performance.
+    /// The chance of a reward, less that of a scolding, that the credited action tuple had before this performance.
     pub expected: f32,
     /// A new lured trick or chain that this performance has created.
     pub discovery: Option<Trick>,
@@ -143,8 +146,8 @@ impl Knowledge {
         }
     }
 
-    /// Redirects a reward that cut a chain short to the link that the trainer saw. The chain itself counts as
-    /// unrewarded.
+    /// If a reward came before a chain was finished, gives it to the trick within the chain that the trainer had just
+    /// seen. The chain itself counts as unrewarded.
     fn credit_link_of_broken_chain(&mut self, performance: &mut Performance) {
         let Some(chain) = performance.trick else { return };
         if !performance.is_rewarded() || performance.is_lured() {
@@ -168,7 +171,8 @@ impl Knowledge {
         performance.links = vec![link];
     }
 
-    /// Updates the shaping of each trick in a performance. `expected` is the chance of reward that it had.
+    /// Updates how each trick in a performance will be done in future (its size, hold and aim), by whether it was
+    /// rewarded. `expected` is the chance of reward that the performance had.
     fn shape(&mut self, performance: &Performance, expected: f32) {
         if performance.led_on {
             return;
@@ -182,7 +186,8 @@ impl Knowledge {
         }
     }
 
-    /// Propagates value back to the previous trick, if that was unrewarded and seems to have brought on a novel cue.
+    /// Passes a share of this performance's reward back to the previous trick, if that one was unrewarded and was
+    /// followed at once by a rarely heard cue for this one.
     fn propagate(&mut self, trick: Trick, performance: &Performance, now: f64) {
         let Some(Predecessor { trick: before, cue, gap: Gap::Nothing, .. }) = performance.after else { return };
         let is_novel = performance.prompt.as_ref().is_some_and(|prompt| self.is_novel(prompt.cue, now));
@@ -199,8 +204,9 @@ impl Knowledge {
         self.percepts.novelty(Percept::Cue(cue), now) >= PROPAGATING_NOVELTY
     }
 
-    /// Counts an unrewarded trial against other tricks' tuples, uncued and on this cue, since the trainer wants this
-    /// trick now. A tuple whose cue was given during a chain shares the chain's outcome instead.
+    /// After a reward for `trick`, counts an unrewarded try against every other trick, both unasked and on this cue,
+    /// since the trainer wants this trick now. A trick whose own cue was given during a chain shares the chain's
+    /// outcome instead.
     fn penalise_rivals(&mut self, trick: Trick, cue: Option<CueId>, performance: &Performance) {
         for other in self.tuples.0.iter_mut().filter(|tuple| tuple.trick != trick) {
             let reminded = |(link, prompt): &(Trick, Prompt)| (*link, Some(prompt.cue)) == (other.trick, other.cue);

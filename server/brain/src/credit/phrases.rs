@@ -9,10 +9,11 @@ use crate::hearing::{Match, Part, Phrase, Utterance, WordModel, count_within};
 use crate::memory::Rate;
 use crate::percept::{Activation, Observation, SURE_MATCH};
 
-/// The number of examples up to which a cue is young, and may still contain a known carrier such as the dog's name.
+/// The most examples that a spoken cue can have and still count as newly learned. Such a cue is suspected of including
+/// other words, such as the dog's name.
 const YOUNG_EXAMPLES: usize = 5;
-/// The most example frames, from the newest cues, that are searched for carriers. It is two minutes of speech. More
-/// could hold up a tick, and older cues have been searched before.
+/// The most 20 ms frames of the newest cues' examples that are searched for words that are no part of a cue, such as
+/// the dog's name. It is two minutes of speech. More could hold up a tick, and older cues have been searched before.
 const SEARCHED_FRAMES: usize = 6000;
 
 impl Knowledge {
@@ -22,8 +23,8 @@ impl Knowledge {
 
     /// Cuts a tentative cue, whose example is a whole phrase, down to the part that recurs in this new phrase.
     ///
-    /// Two phrases may share only the dog's name, because one take of the cue was odd. So the part must be all of this
-    /// phrase, or be in two earlier ones. Their cues are then merged.
+    /// Two phrases may share only the dog's name, because the cue was said oddly in one. So the part must be all of
+    /// this phrase, or be in two earlier ones. Their cues are then merged.
     pub(super) fn narrow_tentative_cues(&mut self, trick: Trick, observation: &Observation) {
         let Observation::Spoken(phrase, trainer) = observation else { return };
         let voices = || self.cues_of(trick).filter_map(|cue| Some((cue, self.voice(cue, trainer)?)));
@@ -51,7 +52,8 @@ impl Knowledge {
         }
     }
 
-    /// Whether a cue is tentative, and the phrase clearly contains only a part of it.
+    /// Whether a cue's example is still a whole phrase that has not been cut down, and the observed phrase clearly
+    /// contains only a part of it.
     pub(super) fn is_only_partly_in(&self, cue: CueId, observation: &Observation) -> bool {
         let Observation::Spoken(phrase, trainer) = observation else { return false };
         self.voice(cue, trainer).is_some_and(|voice| voice.is_tentative && voice.model.part_in(phrase).is_some())
@@ -91,8 +93,8 @@ impl Knowledge {
         }
     }
 
-    /// Returns whether this word is the dog's name, shown by its having come ahead of two tricks' cues. If so, it
-    /// becomes a carrier, and the cue that was being made of it is forgotten.
+    /// Returns whether this word is the dog's name, shown by its having come ahead of two tricks' cues. If so, it is
+    /// remembered as a word to strip from cues, and the cue that was being made of it is forgotten.
     pub(super) fn dismiss_name(&mut self, rewarded: Trick, word: &Activation) -> bool {
         let Observation::Spoken(phrase, trainer) = &word.observation else { return false };
         let is_name = |(id, cue): &(&CueId, &Cue)| {
@@ -110,8 +112,8 @@ impl Knowledge {
         true
     }
 
-    /// Looks for a carrier in cue `id`, by comparing it with this phrase and others that were rewarded for other
-    /// tricks. Returns whether one was found.
+    /// Looks in cue `id` for a carrier (words that are no part of the cue, such as the dog's name), by comparing it
+    /// with this phrase and others that were rewarded for other tricks. Returns whether one was found.
     fn contrast(&mut self, id: CueId, rewarded: Trick, phrase: &Phrase, trainer: &str) -> bool {
         let Some(cue) = self.percepts.cues.get(&id) else { return false };
         let Some(Voice { model, .. }) = cue.model.voice(trainer) else { return false };

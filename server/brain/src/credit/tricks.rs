@@ -11,13 +11,13 @@ use crate::motion::Path;
 use crate::repertoire::{CandidatePath, Form, LearnedKind, MAX_LINKS, MAX_WATCHED_PATHS};
 use crate::tuple::Tuple;
 
-/// The greatest relative distance at which a marked path matches a known one. It is above 1, because a reward is itself
-/// evidence.
+/// The greatest distance, as a multiple of the match threshold, at which a lured path counts as a known one during
+/// credit assignment. It is above 1, because a reward is itself evidence.
 const RELATIVE_DISTANCE_IN_CONTEXT: f32 = 1.25;
 /// The number of rewarded trials that a new chain's record starts with.
 const FOUNDING_PAIRS: usize = 5;
 
-/// Returns the record of a tuple that has been rewarded so many times in a row.
+/// Returns the statistics of an action tuple that has been rewarded `rewards` times in a row.
 fn rewarded_record(rewards: usize) -> Record {
     Record { rewards: Rate::new(&vec![1; rewards], 0), worth: 1.0, practice: rewards as u32, ..Record::default() }
 }

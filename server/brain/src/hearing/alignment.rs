@@ -12,8 +12,8 @@ const BORDER: usize = 2;
 pub struct Prices {
     /// The penalty for a step that advances the sound by 0 or 2 frames.
     pub stretch: f32,
-    /// The further penalty for not advancing twice in a row. Without it, a whole syllable of the example could hide in
-    /// one frame.
+    /// The further penalty for staying on one frame of the sound for two steps in a row. Without it, a whole syllable
+    /// of the example could hide in one frame.
     pub linger: f32,
 }
 
@@ -21,10 +21,11 @@ pub struct Prices {
 /// column one of the sound.
 pub struct Alignment {
     columns: usize,
-    /// The penalties, divided by the number of rows to give the cost of one step.
+    /// The time warping penalties for one step: those for a whole path, divided by the number of rows.
     prices: Prices,
-    /// The cumulative costs, row by row, each with its border. The first row is the free start, and belongs to no
-    /// frame.
+    /// The least cumulative cost of reaching each cell of the time warping table, row by row. Each row begins with
+    /// `BORDER` columns of padding. The first row belongs to no frame, and is all zero so that a path may start
+    /// anywhere.
     totals: Vec<f32>,
     /// For each cell of `totals`, the cumulative cost if the path stays in that column for the next row.
     stays: Vec<f32>,

@@ -16,32 +16,39 @@ use crate::percept::SURE_MATCH;
 // Lengths in this file are in frames of 20 ms. A relative distance is the distance between two sounds, as a multiple
 // of the threshold at which they match.
 
-/// The greatest length of a spoken cue, in frames.
+/// The greatest length of a spoken cue, in frames of 20 ms.
 pub(crate) const LONGEST_CUE: usize = 125;
-/// The shortest stretch that two phrases can be said to share, in frames.
+/// The shortest stretch of sound that two phrases can be said to share, in frames of 20 ms.
 const SHORTEST_WORD: usize = 7;
-/// The least that may be left of a cue once its carrier is removed, in frames.
+/// The least that may be left of a cue once words such as the dog's name are cut off it, in frames of 20 ms.
 const SHORTEST_REMAINDER: usize = 5;
-/// The shortest quiet gap between a word and its repeat, in frames. The syllables of one word have less.
+/// The shortest quiet gap between a word and its repeat, in frames of 20 ms. The gaps between the syllables of one word
+/// are shorter.
 const GAP_BETWEEN_WORDS: usize = 2;
 
-/// The relative distance within which a run of syllables counts as recurring in another phrase.
+/// The distance, as a multiple of the match threshold, within which a run of one phrase's syllables counts as recurring
+/// in another phrase.
 const RECURS: f32 = 1.0;
-/// The relative distance within which each syllable of a recurring run must be found by itself.
+/// The distance, as a multiple of the match threshold, within which each syllable must be found by itself in another
+/// phrase, for a run of syllables to count as recurring there.
 const SYLLABLE_RECURS: f32 = 1.15;
-/// The relative distance within which a whole phrase has recurred, unless one of its syllables is absent.
+/// The distance, as a multiple of the match threshold, within which a new phrase counts as repeating all of an earlier
+/// one, unless one of the earlier syllables is plainly absent.
 const WHOLLY_RECURS: f32 = 0.9;
-/// The relative distance beyond which a syllable counts as absent from a phrase.
+/// The distance from its best match in a phrase, as a multiple of the match threshold, beyond which a syllable counts
+/// as absent from that phrase.
 const ABSENT: f32 = 1.2;
-/// The relative distance within which a word is a repeat of the one before.
+/// The distance, as a multiple of the match threshold, within which a word counts as a repeat of the one before, as in
+/// "sit, sit".
 const REPEATS: f32 = 0.7;
-/// The largest relative distance at which the start or the end of a cue counts as the same words as in another trick's
-/// phrase.
+/// The greatest distance, as a multiple of the match threshold, at which the start or the end of a cue counts as also
+/// said in another trick's phrase, as the dog's name would be.
 const SHARED: f32 = 0.95;
-/// The largest relative distance at which a known carrier counts as found in an example that is suspected of holding
-/// one.
+/// The greatest distance, as a multiple of the match threshold, at which a known carrier (such as the dog's name)
+/// counts as found in a recording that is already suspected of holding one.
 const CARRIED: f32 = 1.1;
-/// The relative distance within which a word that is said by itself is a known carrier.
+/// The distance, as a multiple of the match threshold, within which a word that is said by itself is taken for a known
+/// carrier, such as the dog's name, and so for no cue.
 const CARRIED_ALONE: f32 = 0.95;
 
 const MAX_CARRIERS: usize = 4;
@@ -68,8 +75,8 @@ impl Shared {
     }
 }
 
-/// Finds the best run of an example's syllables that a phrase contains, both one by one and together, within the
-/// relative distance `limit`.
+/// Finds the best run of an example's syllables that a phrase contains, both one by one and together. `limit` is the
+/// greatest distance of the whole run, as a multiple of the match threshold.
 fn best_shared(
     example: &EncodedSound,
     phrase: &Phrase,
@@ -154,19 +161,22 @@ impl Part {
         example.cut(example.searchable.best_fit(shorter.example.word().core_frames()).span())
     }
 
-    /// Whether two parts lie in the same place of the later phrase.
+    /// Whether two parts of earlier phrases were found at the same place in the later phrase: the middle of `other`
+    /// lies within this one.
     pub fn agrees_with(&self, other: &Self) -> bool {
         self.in_phrase.contains(&other.in_phrase.start.midpoint(other.in_phrase.end))
     }
 }
 
-/// The carriers that a brain has lately found, and the phrases in which it looks for more. None of this is saved, since
-/// a carrier is no cue.
+/// The carriers (words said round a cue, such as the dog's name) that a brain has lately found, and the phrases in
+/// which it looks for more. None of this is saved, since a carrier is no cue.
 #[derive(Default)]
 pub(crate) struct Carriers {
-    /// A model of each carrier found, the newest last.
+    /// A model of each word that has been found to accompany cues without being one, such as the dog's name. The newest
+    /// is last.
     known: Vec<WordModel>,
-    /// The latest rewarded phrases that may contain a carrier, each with its trick, the newest last.
+    /// The latest rewarded phrases that may hold words besides the cue, such as the dog's name, each with its trick.
+    /// The newest is last.
     phrases: Vec<(Trick, Arc<Utterance>)>,
 }
 
@@ -210,7 +220,7 @@ impl Carriers {
         self.known.push(carrier);
     }
 
-    /// Whether a phrase is a known carrier, and no more.
+    /// Whether a phrase holds nothing but a known carrier: a word that accompanies cues, such as the dog's name.
     pub fn is_all_of(&self, phrase: &Phrase) -> bool {
         let mut matches = self.known.iter().filter_map(|carrier| carrier.find(phrase));
         matches.any(|found| {
@@ -219,8 +229,9 @@ impl Carriers {
         })
     }
 
-    /// Returns the trick's latest phrases with its cue removed, if that cue is only a carrier. That happens when the
-    /// dog's name was all that was caught of the first phrase.
+    /// If the trick's `cue` has turned out to be only a carrier such as the dog's name, returns the trick's latest
+    /// phrases with that word cut off. That happens when the name was all that was caught of the first phrase. None
+    /// unless at least two phrases remain.
     pub fn rest_of_phrases(&self, trick: Trick, cue: &WordModel) -> Option<Vec<Arc<Utterance>>> {
         let carried = cue.examples().filter(|(_, sound)| self.is_all_of(&Phrase::new((*sound).clone())));
         let phrases = self.phrases.iter().filter(|(rewarded, _)| *rewarded == trick);
@@ -232,8 +243,9 @@ impl Carriers {
         (rests.len() > 1).then_some(rests)
     }
 
-    /// Returns a cue's examples without a carrier that most of them begin or end with. None if there is no such
-    /// carrier. A cue that `is_suspected` is matched loosely, and any other strictly, lest it be cut by chance.
+    /// Returns a cue's examples with a known carrier, such as the dog's name, cut off. None unless most of them begin
+    /// or end with one. The carrier is matched loosely if the cue `is_suspected` of holding one, and otherwise
+    /// strictly, so that a cue is not cut by chance.
     pub fn strip(&self, cue: &WordModel, is_suspected: bool) -> Option<Vec<Arc<Utterance>>> {
         let limit = if is_suspected { CARRIED } else { SURE_MATCH };
         self.known.iter().rev().find_map(|carrier| {
@@ -243,7 +255,8 @@ impl Carriers {
     }
 }
 
-/// Cuts a carrier off a sound. None unless the carrier is at one end of the sound, and leaves enough for a word.
+/// Cuts a carrier, such as the dog's name, off a sound. None unless the carrier is at one end of the sound, and leaves
+/// enough for a word.
 fn without(carrier: &WordModel, sound: &Arc<Utterance>, limit: f32) -> Option<Arc<Utterance>> {
     let syllables = sound.word().syllables();
     if syllables.len() <= 1 {
@@ -262,8 +275,9 @@ fn without(carrier: &WordModel, sound: &Arc<Utterance>, limit: f32) -> Option<Ar
     (left != example.core() && left.len() >= SHORTEST_REMAINDER).then(|| example.cut(left))
 }
 
-/// Returns examples of the stretch that most of a cue's examples begin or end with, if the phrase shares it and has
-/// more besides.
+/// Finds words, such as the dog's name, that begin or end most of a cue's typical examples and are also in `phrase`.
+/// Returns them as cut from each example and, last, from the phrase. None if there are none, or the phrase has nothing
+/// else.
 fn shared_end(cue: &WordModel, phrase: &Phrase) -> Option<Vec<Arc<Utterance>>> {
     let mut examples = Vec::new();
     let compared = cue.examples().len().min(3);

@@ -6,9 +6,11 @@ use super::matching::relative_distance_to;
 use super::{Phrase, Utterance};
 
 const MAX_COUNTEREXAMPLES: usize = 4;
-/// A sure counterexample vetoes a word whose distance to it is under this share of its distance to the nearest example.
+/// A word is rejected if its distance to a sure counterexample (a mistake that the trainer showed) is under this share
+/// of its distance to the cue's nearest example.
 const SURE_MARGIN: f32 = 0.9;
-/// The share of the distance to the nearest example within which an unsure counterexample vetoes a word.
+/// A word is rejected if its distance to an unsure counterexample (a word that merely went unrewarded) is under this
+/// share of its distance to the cue's nearest example.
 const UNSURE_MARGIN: f32 = 0.75;
 
 pub(super) struct Counterexample {
@@ -30,7 +32,8 @@ impl Counterexample {
 pub(super) struct Counterexamples(Vec<Counterexample>);
 
 impl Counterexamples {
-    /// Adds a counterexample. If there are then too many, the oldest unsure one is dropped, or else the oldest.
+    /// Adds a counterexample. If there are then too many, it drops the oldest that the trainer did not confirm as a
+    /// mistake, or else the oldest of all.
     pub fn add(&mut self, new: Counterexample) {
         self.0.retain(|old| old.id != new.id);
         self.0.insert(self.0.partition_point(|old| old.id < new.id), new);

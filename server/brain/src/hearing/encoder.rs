@@ -20,7 +20,8 @@ pub const DILATIONS: [usize; 4] = [1, 2, 4, 1];
 /// The number of extra input frames that the encoder needs before its first output, and after its last.
 pub const CONTEXT: usize = 17;
 
-/// The number of outputs for one frame: the embedding of the sound, that of the speaker, and the level.
+/// The number of the network's outputs for one frame: the embedding of the speech sound, the embedding of the speaker,
+/// and the voice's level.
 pub const OUTPUTS: usize = EMBEDDING + SPEAKER_EMBEDDING + 1;
 pub const EMBEDDING: usize = 32;
 pub const SPEAKER_EMBEDDING: usize = 15;
@@ -36,7 +37,8 @@ const COMPRESSION: f32 = 0.14;
 const FAINTEST_SHARE: f32 = 1e-6;
 
 const LANES: usize = 16;
-/// The number of frames multiplied at once. Their sums fill the registers of AVX2.
+/// The number of output frames that the convolution computes together. It is chosen so that their running sums fill the
+/// registers of AVX2.
 const TILE: usize = 6;
 
 static SHIPPED: LazyLock<Encoder> = LazyLock::new(|| Encoder::from_bytes(include_bytes!("encoder.weights")));

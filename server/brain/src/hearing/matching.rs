@@ -15,35 +15,40 @@ pub(super) const MATCH_THRESHOLD: f32 = 0.363;
 const LENGTH_POWER: f32 = 0.22;
 const USUAL_LENGTH: f32 = 18.0;
 const LENGTHS: Range<f32> = 10.0..36.0;
-/// The exponent with which the match threshold shrinks with the number of words in a phrase, since each is one more
-/// chance of a false match.
+/// The exponent with which the match threshold shrinks with the number of words in a phrase, since each word is one
+/// more chance of a false match.
 const WORDS_POWER: f32 = 0.12;
 const MAX_WORDS: f32 = 5.0;
-/// The level from which a frame counts as loud. The words in a phrase are estimated from its number of loud frames.
+/// The level (from 0 to 1 at the phrase's peak) from which a frame counts as loud. The number of words in a phrase is
+/// estimated from its number of loud frames.
 const LOUD_LEVEL: f32 = 0.6;
 const LOUD_FRAMES_PER_WORD: f32 = 11.0;
-/// The length, in frames, from which an example may be two words.
+/// The length, in frames of 20 ms, from which a cue's example may be two words, so that each half of it must match too.
 const TWO_WORDS: usize = 30;
-/// A long example's distance is at least this share of its worse half's, so that one of its words cannot pass for both.
+/// When a cue's example is long enough to be two words, its distance from a phrase is at least this share of the
+/// distance of its worse-fitting half. This keeps one of the words from passing for both.
 const WORSE_HALF_SHARE: f32 = 0.7;
 
-/// The share of the examples, nearest first, that a word is judged by.
+/// The share of a cue's examples whose distances are averaged when a word is matched. The nearest are used, and the
+/// rest are ignored.
 const NEAR_SHARE: f32 = 0.75;
 /// How many frames apart two examples' alignments may end and still have found the same word.
 const SAME_PLACE: usize = 6;
-/// The number of most typical examples that a phrase is compared with first.
+/// How many of a cue's most typical examples a phrase is compared with first. If all of them fit badly, the rest may be
+/// skipped.
 const FIRST_COMPARED: usize = 2;
-/// The relative distance beyond which a phrase clearly holds other words, so that the remaining examples are not tried.
+/// The distance from a cue's first examples, as a multiple of the match threshold, beyond which a phrase clearly holds
+/// other words, so that the rest of the comparison is skipped.
 pub(super) const EARLY_EXIT_DISTANCE: f32 = 1.35;
 /// The most pairs of frames compared in one search, beyond which only the first examples are tried, so that no phrase
 /// can hold up a tick. It is enough for ten examples of 0.8 s in the longest phrase.
 const MAX_FRAME_PAIRS: usize = 150_000;
 
-/// The share added to a relative distance for one semitone of difference in pitch contour. More adds nothing, since
-/// people say one word to many tunes.
+/// The share by which a word's distance from a cue grows for one semitone of difference in pitch contour. A larger
+/// difference adds no more, since people say one word to many tunes.
 const INTONATION_COST: f32 = 0.1;
-/// The relative distance that each semitone of difference in pitch contour adds, when choosing between two cues that
-/// sound alike.
+/// The penalty for each semitone of difference in pitch contour, in multiples of the match threshold, when choosing
+/// between two cues that sound alike.
 const CONTOUR_COST: f32 = 0.3;
 
 /// The best match of a cue in a signal: where it lies, and how well it fits.
@@ -51,9 +56,10 @@ const CONTOUR_COST: f32 = 0.3;
 pub(crate) struct Match {
     /// The distance divided by the match threshold. Up to 1 is a match.
     pub relative_distance: f32,
-    /// The relative distance by sound alone, whoever may have said it and whatever the counterexamples say.
+    /// The distance divided by the match threshold, judged by sound alone: with no penalty for seeming to be another
+    /// speaker, and no veto by counterexamples.
     pub sound_relative_distance: f32,
-    /// The relative distance to the one nearest example.
+    /// The distance to the cue's one nearest example, divided by the match threshold.
     pub(super) nearest_relative_distance: f32,
     /// The frames of the phrase that the cue covers.
     pub span: Range<usize>,
@@ -84,7 +90,8 @@ impl Match {
         2 * shared.len() > self.span.len().min(other.span.len())
     }
 
-    /// Whether the other is only a part of this one, as "down" is of "sit down", and this fits about as well.
+    /// Whether the `other` match covers only a part of this one, as "down" does of "sit down", and this longer match
+    /// fits about as well.
     pub fn contains(&self, other: &Self) -> bool {
         let is_much_longer = self.span.len() >= other.span.len() + other.span.len().max(16) / 2;
         self.overlaps(other) && is_much_longer && self.relative_distance <= other.relative_distance.max(0.6) + 0.1
@@ -110,7 +117,7 @@ impl<'a> Attempt<'a> {
     }
 }
 
-/// The relative distance of a phrase to one example, at the usual match threshold.
+/// The distance of a phrase from one example, divided by the usual match threshold, so that up to 1 is a match.
 pub(super) fn relative_distance_to(example: &EncodedSound, phrase: &Phrase) -> f32 {
     match (&example.tune, &phrase.word().tune) {
         (Some(mine), Some(theirs)) => mine.relative_distance(theirs),

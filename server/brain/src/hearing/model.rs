@@ -12,10 +12,12 @@ use crate::memory::{Example, Verdict};
 /// than others.
 const SPREAD_POWER: f32 = 0.35;
 const USUAL_SPREAD: f32 = 0.34;
-/// The limits on the spread that scales the match threshold, as multiples of the usual spread.
+/// The range to which the spread of a word's examples (how much they differ from each other) is clamped before it
+/// scales the match threshold, in multiples of the usual spread.
 const SPREADS: Range<f32> = 0.7..1.3;
-/// The multiples of the usual spread over which the match threshold shrinks further. People seldom vary so little, but
-/// a synthetic voice does, and its different words are nearer to each other too.
+/// The range of very low spread among a word's examples, in multiples of the usual spread, across which the match
+/// threshold is tightened further. People seldom vary so little, but a synthetic voice does, and its different words
+/// are nearer to each other too.
 const SYNTHETIC_SPREADS: Range<f32> = 0.2..0.5;
 /// How many dB below a model's examples a word must be to be reported as too quiet.
 const QUIET_DB: f32 = 5.0;
@@ -23,36 +25,44 @@ const QUIET_DB: f32 = 5.0;
 const UNSTRESSED_DB: f32 = 6.0;
 
 const MAX_EXAMPLES: usize = 10;
-/// The number of first examples that age never removes, so that a run of odd ones cannot replace the whole model.
+/// How many of a word's earliest examples are never dropped merely for being old, so that a run of odd ones cannot
+/// replace the whole model.
 const PROTECTED_EXAMPLES: usize = 4;
 /// The signal-to-noise ratio, in dB, from which an example is as good as one from a silent room.
 const CLEAR_DB: f32 = 25.0;
-/// How far an example must be from the others, in multiples of the model's spread, to be probably some other word.
+/// How far an example must be from a word's other examples, in multiples of their median distance from each other, to
+/// be probably some other word.
 const OUTLIER_SPREADS: f32 = 1.6;
 
-/// The relative distance from which counterexamples are consulted. A better match is trusted over them.
+/// The distance, as a multiple of the match threshold, from which a counterexample may veto a word's match with a cue.
+/// A closer match is trusted over the counterexamples.
 const VETO_FROM: f32 = 0.7;
-/// The relative distance of a vetoed word. It is a near miss, so that a reward can still show the veto to be wrong.
+/// The distance, as a multiple of the match threshold, that a word is given when a counterexample vetoes its match. It
+/// makes the word a near miss, so that a reward can still show the veto to be wrong.
 const VETOED: f32 = 1.15;
-/// The relative distance within which a sure counterexample is refused, as being the cue itself. Most wrong words that
-/// match at all barely do, and most true takes fit well.
+/// A word that the trainer showed to be a mistake is not kept as a counterexample if it is within this multiple of the
+/// match threshold, since it is then the cue itself. Most wrong words that match at all barely do, and most true ones
+/// fit well.
 const INSIDE_IF_SURE: f32 = 0.7;
-/// The relative distance within which an unsure counterexample is refused.
+/// A word that merely went unrewarded is not kept as a counterexample if it is within this multiple of the match
+/// threshold, since it is then probably the cue itself.
 const INSIDE_IF_UNSURE: f32 = 0.85;
 /// The most examples of each model that are used when two models are compared.
 const COMPARED_EXAMPLES: usize = 3;
-/// The most frames that the compared examples may add up to. The first is used however long it is.
+/// The most 20 ms frames that one model's examples may add up to when two word models are compared. The most typical
+/// example is used however long it is.
 const COMPARED_FRAMES: usize = 250;
 /// The least difference in pitch contour, in semitones, at which two words have different tones.
 const MIN_TONE_SEMITONES: f32 = 0.35;
-/// How many times the variation among a word's own takes that difference must also be.
+/// For two words to have different tones, their pitch contours must differ by more than this many times the variation
+/// among each word's own examples.
 const TONE_SPREADS: f32 = 2.0;
 
 /// One example in a word model.
 struct ModelExample {
     id: u32,
     sound: Arc<Utterance>,
-    /// This example's relative distance to each example of the model, itself included.
+    /// This example's distance to each example of the model, itself included, in multiples of the match threshold.
     relative_distances: Vec<f32>,
 }
 
@@ -65,9 +75,9 @@ pub struct WordModel {
     /// The indices of the examples, the most typical first.
     typical: Vec<usize>,
     counterexamples: Counterexamples,
-    /// The factor on the match threshold that allows for the spread of the examples.
+    /// The factor on the match threshold that allows for how much the word's examples differ from each other.
     threshold_scale: f32,
-    /// The loudness of the quieter examples, in dB below full scale.
+    /// The loudness of the word's quieter examples (a third of the way up from the quietest), in dB below full scale.
     loudness: f32,
     /// Cache of the model's stored form. A brain is saved after every trick, and most of its models are then unchanged.
     stored: OnceLock<Arc<[Example]>>,
@@ -158,14 +168,15 @@ impl WordModel {
         self.counterexamples.add(Counterexample { id, sound, sure });
     }
 
-    /// Each counterexample's id and sound, and whether it is sure.
+    /// Each counterexample's id and sound, and whether the trainer showed it to be a mistake and did not merely leave
+    /// it unrewarded.
     pub(crate) fn counterexamples(&self) -> impl Iterator<Item = (u32, &Arc<Utterance>, bool)> {
         self.counterexamples.iter().map(|against| (against.id, &against.sound, against.sure))
     }
 
-    /// The distance between two models: the typical relative distance of each one's examples to the other. A word is
-    /// not near a phrase that merely contains it. The result is infinite if either model is empty, or if the two have
-    /// different tones.
+    /// The distance between two word models, as a multiple of the match threshold. Each one's typical examples are
+    /// matched against the other and the worse result counts, so a word is not near a phrase that merely contains it.
+    /// The result is infinite if either model is empty, or if the two have different tones.
     pub(crate) fn model_distance(&self, other: &Self) -> f32 {
         let relative_distance =
             |matches: &[Match]| near_mean(matches.iter().map(|found| found.relative_distance).collect());
@@ -186,7 +197,7 @@ impl WordModel {
         self.most_typical().take(affordable.clamp(1, COMPARED_EXAMPLES))
     }
 
-    /// The total length of the examples, in frames.
+    /// The total length of the word's examples, in frames of 20 ms.
     pub(crate) fn frames(&self) -> usize {
         self.examples.iter().map(|example| example.sound.word().core.len()).sum()
     }
@@ -254,8 +265,8 @@ impl WordModel {
         isolations[isolations.len() / 2]
     }
 
-    /// Chooses the example to drop: an outlier that is not among the newest, or else a noisy one, or else the oldest
-    /// that is not protected.
+    /// Chooses the example to drop from a full model: an outlier that is not among the newest, or else a noisy one, or
+    /// else the oldest after the first `PROTECTED_EXAMPLES`.
     fn least_useful(&self) -> usize {
         let seasoned = 0..self.examples.len() - 3;
         let outlier = seasoned.max_by(|&a, &b| self.isolation(a).total_cmp(&self.isolation(b)));

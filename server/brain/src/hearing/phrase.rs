@@ -13,24 +13,29 @@ use super::word::{EncodedSound, Frame, span_of};
 const MIN_SNR_DB: f32 = 8.0;
 /// The fewest frames of 20 ms that a word can have.
 const MIN_FRAMES: usize = 4;
-/// The level at which the trainer's own words begin. Anything before that is a breath, or other talk.
+/// The level (from 0 to 1 at the phrase's peak) that marks the start of the trainer's own words. Anything before the
+/// first frame this loud is a breath, or other talk.
 const ONSET_LEVEL: f32 = 0.6;
-/// How many frames before the onset a soft first consonant may begin.
+/// How many 20 ms frames before a phrase's first loud frame a soft first consonant may begin. These frames are not
+/// checked for background talk.
 const SOFT_START: usize = 6;
-/// How many frames after the last loud one a soft ending, or a room's reverberation, may last.
+/// How many 20 ms frames after a phrase's last loud frame a soft ending, or a room's reverberation, may last. These
+/// frames are not checked for background talk.
 const SOFT_END: usize = 10;
-/// How many frames before the onset a soft first syllable may begin.
+/// How many 20 ms frames before a phrase's first loud frame a soft first syllable may begin.
 const LONGEST_SOFT_SYLLABLE: usize = 18;
-/// The number of voiced frames outside the trainer's words that show background talk. Each must be within
-/// `TALK_WITHIN_DB` of the peak, and `TALK_SWELL_DB` above an earlier dip.
+/// The fewest frames of speech-like sound, before or after the trainer's words, that show that somebody else is
+/// talking.
 const TALK_FRAMES: usize = 3;
+/// How far below a phrase's peak a frame may be, and still count as background talk.
 const TALK_WITHIN_DB: f32 = 20.0;
+/// How far above an earlier dip in loudness a frame must be to count as background talk, and not as steady noise.
 const TALK_SWELL_DB: f32 = 8.0;
 /// The greatest difference in loudness at which two phrases may be joined as one speaker's.
 const ONE_VOICE_DB: f32 = 9.0;
-/// The most frames that the first of two joined phrases may have.
+/// The most 20 ms frames that a phrase may have, and still be joined to the one after it, as "Rex" is to "sit".
 const LONGEST_LEAD_IN: usize = 100;
-/// The frames of the pause that each of two joined phrases keeps.
+/// How many 20 ms frames of the pause between them each of two phrases keeps when they are joined into one.
 const JOINED_EDGE: usize = 4;
 /// How long before a word's end a click may come and still be meant to follow the word.
 const HASTE_SECONDS: f64 = 0.08;
@@ -82,7 +87,7 @@ impl Phrase {
         onset.saturating_sub(LONGEST_SOFT_SYLLABLE) as f64 * FRAME_SECONDS
     }
 
-    /// The time from the phrase's onset to one of its frames.
+    /// The seconds from the start of the trainer's own first word to one of the phrase's frames.
     pub(crate) fn seconds_to(&self, frame: usize) -> f64 {
         (frame.saturating_sub(self.word().core.start) as f64 * FRAME_SECONDS - self.seconds_to_onset()).max(0.0)
     }
@@ -131,7 +136,8 @@ impl Phrase {
         count
     }
 
-    /// Returns the words before a pause, if the moment `seconds` after the onset falls in a pause.
+    /// Returns the part of the phrase before a pause, if the moment `seconds` after the start of the trainer's first
+    /// word falls in that pause. Otherwise None.
     pub(crate) fn before_pause_at(&self, seconds: f64) -> Option<Self> {
         let holds_the_moment = |pause: &Range<usize>| {
             (self.seconds_to(pause.start) - HASTE_SECONDS..=self.seconds_to(pause.end)).contains(&seconds)

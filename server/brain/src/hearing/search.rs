@@ -12,7 +12,8 @@ use super::word::{EMBEDDING_STEPS, Frame, quantised};
 const LANES: usize = 16;
 /// The number of an example's frames that are multiplied at once, so that no addition has to wait for the last.
 const TILE: usize = 4;
-/// The time warping penalties. Half or twice the pace costs little, and anything quicker costs much.
+/// The penalties for warping time when a word is aligned with an example. A word at half or twice the example's pace
+/// costs little, and one at more than twice the pace costs much.
 const WARP_PENALTIES: Prices = Prices { stretch: 0.03, linger: 2.0 };
 /// The cap on one frame's difference in pitch, since the pitch tracker may have mistaken the octave.
 const MAX_SEMITONES: f32 = 4.0;
@@ -30,7 +31,7 @@ pub struct SearchableSound {
 pub(super) struct Fit {
     /// The weighted mean of 1 less the cosine between aligned frames: 0 for the very same sound, and 1 for noise.
     pub distance: f32,
-    /// The frame of the sound for each frame of the example.
+    /// For each frame of the example, the index of the frame of the searched sound that it is aligned with.
     pub path: Vec<usize>,
 }
 
@@ -39,15 +40,15 @@ pub(super) struct Fit {
 pub(super) struct Delivery {
     /// How much higher the sound's pitch is than the example's, as a median in semitones.
     pub pitch: f32,
-    /// The mean difference in pitch once that offset is removed, in semitones. It compares rise and fall, which is a
-    /// tonal language's tone.
+    /// The mean difference in pitch between the sound and the example, in semitones, once their overall difference in
+    /// pitch is removed. It compares rise and fall, which is a tonal language's tone.
     pub contour: f32,
-    /// The mean cosine between the speaker embeddings.
+    /// How alike the voices of the sound and the example are: the mean cosine between their speaker embeddings.
     pub speaker_similarity: f32,
 }
 
 impl Delivery {
-    /// The typical difference between two takes of one word.
+    /// The typical difference in pitch and voice between two recordings of one person saying one word.
     pub const USUAL: Self = Self { pitch: 0.0, contour: 0.6, speaker_similarity: 0.8 };
 
     /// The mean of each field. `all` must not be empty.
@@ -141,7 +142,7 @@ impl Fit {
         self.path[0]..self.path[self.path.len() - 1] + 1
     }
 
-    /// The distance of the half of the example that fits worse.
+    /// The alignment distance of whichever half of the example, the first or the second, fits the sound worse.
     pub fn worse_half(&self, example: &[Frame], sound: &[Frame]) -> f32 {
         let halves = [0..example.len() / 2, example.len() / 2..example.len()];
         let cosines =

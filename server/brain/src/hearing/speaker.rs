@@ -12,26 +12,32 @@ const OTHER_VOICE_DISTANCE: Range<f32> = 0.24..0.44;
 const QUIETER_DB: Range<f32> = 0.0..5.0;
 const OTHER_PITCH_SEMITONES: Range<f32> = 2.0..4.5;
 
-/// The share by which a relative distance grows for each unit of speaker distance above the usual.
+/// The share by which a word's distance from a cue grows for each unit by which its voice differs from the examples'
+/// more than usual. Voices are compared by the cosine distance of their speaker embeddings.
 const SPEAKER_DISTANCE_COST: f32 = 0.7;
 const USUAL_SPEAKER_DISTANCE: f32 = 0.2;
 const MAX_SPEAKER_DISTANCE: f32 = 0.5;
-/// The further penalty for a word that is both quieter than the examples and in another voice.
+/// The share by which a word's distance from a cue grows, at most, for being both quieter than the cue's examples and
+/// in another voice, as a bystander's would be.
 const QUIET_OTHER_VOICE: f32 = 2.0;
-/// The further penalty for a word that is both quieter than the examples and at another pitch.
+/// The share by which a word's distance from a cue grows, at most, for being both quieter than the cue's examples and
+/// at another pitch, as a bystander's would be.
 const QUIET_OTHER_PITCH: f32 = 1.35;
-/// How much of those two penalties is waived, since the trainer's own words often show a trace of the signs.
+/// The amount taken off the penalty for sounding like a bystander (quieter, and in another voice or pitch), since the
+/// trainer's own words often show a trace of those signs.
 const FORGIVEN: f32 = 0.25;
 
-/// The rise in pitch over which a word comes to count as excited. People call a dog in a higher voice, which sounds
-/// like another's, so such a word is not penalised unless it is too high or too quiet.
+/// The range of pitch above a cue's examples across which a word goes from ordinary to fully excited. People call a dog
+/// in a higher voice, which sounds like another person's, so an excited word is spared the penalty for that unless it
+/// is too high or too quiet.
 const EXCITED_SEMITONES: Range<f32> = 1.5..2.5;
 const TOO_HIGH_SEMITONES: Range<f32> = 6.5..8.0;
 const TOO_QUIET_DB: Range<f32> = 4.0..7.0;
-/// The share taken off an excited word's relative distance, since it fits the examples less well.
+/// The share taken off a word's distance from a cue when it is said in a high, excited voice, since it then fits the
+/// cue's examples less well.
 const EXCITED_ALLOWANCE: f32 = 0.12;
 
-/// The factor on a word's relative distance that penalises another speaker: about 1 if nothing suggests one.
+/// The factor on a word's distance from a cue that penalises signs of another speaker: about 1 if there are none.
 /// `quieter_db` is how far the word is below the cue's examples.
 pub(super) fn penalty(delivery: Delivery, quieter_db: f32) -> f32 {
     let speaker_distance = 1.0 - delivery.speaker_similarity;

@@ -7,9 +7,11 @@ use super::word::{CORE_LEVEL, EncodedSound, Frame, span_of};
 
 /// The fewest loud voiced frames in a syllable, which is 60 ms.
 const MIN_VOICED_FRAMES: usize = 3;
-/// The level that a syllable's voiced frames must reach, which is 15 dB below the loudest.
+/// The level (from 0 to 1 at the loudest frame) that voiced frames must reach to count toward a syllable. It is 15 dB
+/// below the loudest.
 const VOICED_LEVEL: f32 = 0.42;
-/// The highest level of a dip, as a share of the syllables on both sides. It is 7 dB below them.
+/// The highest level that a dip may have and still divide two syllables, as a share of the peak level on each side. It
+/// is 7 dB below them.
 const DIP: f32 = 0.66;
 /// The fewest frames in a pause. The closure of a stop consonant is shorter, and so is the gap between words that are
 /// said in one breath.
@@ -18,12 +20,13 @@ const SHORTEST_PAUSE: usize = 7;
 const PAUSE_LEVEL: f32 = 0.15;
 /// The most frames that are kept on each side of a word that is cut out. The encoder hears about as far.
 const MARGIN: usize = 8;
-/// The rise in level from a dip that shows the start of a neighbouring word, if it reaches a syllable's level.
+/// The rise in level after a dip, where the loudest frame's level is 1, that shows that a neighbouring word has begun.
+/// The sound must also become as loud as a syllable.
 const RISE: f32 = 0.12;
 /// The number of frames on each side of a word that are checked for connected speech.
 const FLOWING_FRAMES: usize = 5;
-/// The level of those frames, as a share of the word's peak, over which speech goes from separate to connected. It is
-/// from 24 to 14 dB down.
+/// The range of the level just before or after a word, as a share of the word's peak, across which the word goes from
+/// standing alone to running into its neighbour. It is from 24 to 14 dB down.
 const FLOWING_SHARES: Range<f32> = 0.25..0.45;
 
 fn is_syllable(frames: &[Frame]) -> bool {

@@ -1,23 +1,24 @@
 //! Tone of voice: how a word's pitch and loudness differ from what is usual for its speaker.
 
-/// The number of words from which a speaker's first baseline is set.
+/// How many of a speaker's first words are used to set their usual pitch and loudness.
 const FIRST_WORDS: usize = 3;
 
-/// How one quality of a voice is judged, in that quality's own unit.
+/// The thresholds by which pitch (in semitones) or loudness (in dB) is compared with what is usual for a speaker.
 struct Scale {
-    /// The greatest difference from the baseline that counts as ordinary speech.
+    /// The greatest difference from a speaker's usual pitch or loudness that counts as ordinary speech.
     ordinary: f32,
-    /// The difference from the baseline that counts as a tone at full strength.
+    /// The difference from a speaker's usual pitch or loudness at which a tone of voice has its full effect.
     marked: f32,
-    /// The most that one word moves the baseline, so that a run of stern words stays stern.
+    /// The most that one word changes the estimate of a speaker's usual pitch or loudness, so that a run of stern words
+    /// stays stern.
     longest_step: f32,
 }
 
 const SEMITONES: Scale = Scale { ordinary: 2.0, marked: 5.0, longest_step: 0.07 };
 const DECIBELS: Scale = Scale { ordinary: 5.0, marked: 12.0, longest_step: 0.15 };
-/// The share of the way that the baseline moves toward each new word.
+/// The share of the way that the estimate of a speaker's usual pitch or loudness moves toward each new word.
 const BASELINE_RATE: f32 = 0.15;
-/// How much louder than usual a low word must be to be fully stern. A low, soft one is only calm.
+/// How much louder than usual a low-pitched word must be to count as fully stern. A low, soft one is only calm.
 const STERN_DB: f32 = 4.0;
 /// The difference from a speaker's usual pitch beyond which a measurement is ignored as a mistake.
 const FARTHEST_SEMITONES: f32 = 18.0;
@@ -30,8 +31,8 @@ pub(crate) struct Tone {
 }
 
 impl Tone {
-    /// Returns a word's warmth and energy, each from -1 to 1, and updates the baselines. Both are 0 for an ordinary
-    /// word, and for the first three.
+    /// Returns a word's warmth (from its pitch) and energy (from its loudness), each from -1 to 1, and updates what is
+    /// usual for the speaker. Both are 0 for an ordinary word, and for the speaker's first three.
     pub fn hear(&mut self, pitch_hertz: Option<f32>, loudness_db: f32) -> [f32; 2] {
         let higher = pitch_hertz.map_or(0.0, |hertz| self.pitch.compare(12.0 * hertz.log2(), &SEMITONES));
         let higher = if higher.abs() > FARTHEST_SEMITONES { 0.0 } else { higher };

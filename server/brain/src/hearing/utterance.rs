@@ -36,7 +36,8 @@ impl fmt::Debug for Utterance {
 
 impl Eq for Utterance {}
 
-/// Only what is stored counts, so that an utterance equals itself after being stored.
+/// Compares only the band levels and the pitch, which are all that is saved, so that an utterance equals itself after
+/// being saved and restored.
 impl PartialEq for Utterance {
     fn eq(&self, other: &Self) -> bool {
         self.bytes == other.bytes && self.intonation == other.intonation
@@ -57,7 +58,8 @@ impl Utterance {
         &self.bytes
     }
 
-    /// The reverse of [`Utterance::as_bytes`]. None if the length is wrong.
+    /// Rebuilds an utterance from the stored band levels that [`Utterance::as_bytes`] gave. None if the length is
+    /// wrong.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let fits = bytes.len().is_multiple_of(BANDS) && (2..=MAX_FRAMES + 1).contains(&(bytes.len() / BANDS));
         fits.then(|| Self { bytes: bytes.to_vec(), intonation: Vec::new(), is_clipped: false, word: OnceLock::new() })
@@ -76,7 +78,8 @@ impl Utterance {
         &self.intonation
     }
 
-    /// The reverse of [`Utterance::intonation_bytes`]. Any bytes past its last frame are dropped.
+    /// Returns this utterance with the stored pitch that [`Utterance::intonation_bytes`] gave. Any bytes past its last
+    /// frame are dropped.
     #[must_use]
     pub fn with_intonation_bytes(self, bytes: &[u8]) -> Self {
         let intonation = bytes.iter().take(self.bytes.len() / BANDS / 2).copied().collect();

@@ -1,4 +1,5 @@
-//! Whistles, which are compared by their tune. The encoder would tell one from itself a semitone higher.
+//! Whistles, which are compared by their tune. The speech encoder is no use for them, since it would take the same
+//! whistle a semitone higher for a different sound.
 
 use std::ops::Range;
 
@@ -11,7 +12,7 @@ const HIGHEST_HZ: f32 = 7_000.0;
 const WHISTLE_BANDS: Range<usize> = 7..22;
 /// The least share of a frame's energy that must lie in two neighbouring bands for it to be a pure tone.
 const MIN_PURITY: f32 = 0.75;
-/// The least share of a whistle's loud frames that are pure tones.
+/// The least share of a sound's loud frames that must be pure tones for it to count as a whistle.
 const MIN_PURE_SHARE: f32 = 0.8;
 const MIN_PURE_FRAMES: usize = 8;
 /// The power ratio to the loudest frame within which a frame counts as loud.
@@ -21,28 +22,32 @@ const SOUNDING_RANGE: f32 = 100.0;
 
 /// The number of steps to which every tune is resampled, so that pace does not matter.
 const STEPS: usize = 32;
-/// How many steps an alignment may stray from an even pace.
+/// How many steps one whistled tune may run ahead of another when they are aligned.
 const MAX_STRAY: usize = 6;
-/// The most that a wrong note costs in an alignment. All costs here are in semitones.
+/// The cap on the cost of a wrong note when two whistled tunes are aligned, in semitones.
 const WRONG_NOTE: f32 = 6.0;
-/// The cost of aligning a note with a rest.
+/// The cost of aligning a note of one whistled tune with a silence in the other, in semitones.
 const NOTE_AGAINST_REST: f32 = 6.0;
-/// The cost of an alignment step that advances only one of the two tunes.
+/// The cost, in semitones, of an alignment step that advances only one of two whistled tunes.
 const STRAY_COST: f32 = 0.3;
-/// The difference in key that costs nothing, in semitones, since people miss their key. Each more costs `KEY_COST`.
+/// The difference in mean pitch between two whistles that costs nothing when they are compared, in semitones, since
+/// people miss their key. Each further semitone costs `KEY_COST`.
 const KEY_FREEDOM: f32 = 4.0;
 const KEY_COST: f32 = 0.3;
-/// The difference in duration that costs nothing, in doublings. Each more costs `LENGTH_COST`.
+/// The difference in duration between two whistles that costs nothing when they are compared, in doublings. Each
+/// further doubling costs `LENGTH_COST`.
 const LENGTH_FREEDOM: f32 = 0.7;
 const LENGTH_COST: f32 = 1.5;
-/// The relative distance between identical tunes. With the slope below, it puts costs on the same scale as spoken
-/// words.
+/// The distance given to two identical whistles, as a multiple of the match threshold. This offset puts whistles on the
+/// same scale as spoken words.
 const MIN_RELATIVE_DISTANCE: f32 = 0.3;
+/// How much the distance between two whistles grows, in multiples of the match threshold, for each semitone of cost in
+/// comparing them.
 const RELATIVE_DISTANCE_PER_SEMITONE: f32 = 0.75;
 
 /// The melody of a whistle.
 pub(super) struct Tune {
-    /// The pitch at each step, in semitones above the key, or None in a rest.
+    /// The pitch at evenly spaced moments of the whistle, in semitones above its mean pitch, or None in a silence.
     notes: [Option<f32>; STEPS],
     /// The mean pitch, in semitones above 1 Hz.
     key: f32,
@@ -73,7 +78,7 @@ impl Tune {
         Some(Self { notes: notes.map(|note| Some(note? - key)), key, frames: pitches.len() })
     }
 
-    /// The relative distance between two tunes. Up to 1 is a match.
+    /// The distance between two whistled tunes, as a multiple of the match threshold, so that up to 1 is a match.
     pub fn relative_distance(&self, other: &Self) -> f32 {
         let off_key = ((self.key - other.key).abs() - KEY_FREEDOM).max(0.0);
         let off_length = ((self.frames as f32 / other.frames as f32).log2().abs() - LENGTH_FREEDOM).max(0.0);
@@ -81,7 +86,8 @@ impl Tune {
         MIN_RELATIVE_DISTANCE + RELATIVE_DISTANCE_PER_SEMITONE * cost
     }
 
-    /// The mean cost of a step, by symmetric dynamic time warping.
+    /// The mean difference between two tunes at each step, in semitones, once they are aligned by symmetric dynamic
+    /// time warping.
     fn alignment_cost(&self, other: &Self) -> f32 {
         let mut totals = [[f32::INFINITY; STEPS + 1]; STEPS + 1];
         totals[0][0] = 0.0;

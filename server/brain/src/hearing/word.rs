@@ -10,12 +10,12 @@ use super::{Spectrum, energy};
 
 /// The power ratio to the peak within which a frame counts as audible, and is encoded.
 const AUDIBLE_RANGE: f32 = 2000.0;
-/// The power ratio to the background that a frame must also exceed to count as audible.
+/// How many times the background's power a frame must have to count as audible.
 const ABOVE_NOISE: f32 = 2.0;
 /// The number of input frames encoded beyond each end of the audible part, where noise may hide a soft consonant.
 const MARGIN: usize = 6;
-/// The level from which a frame belongs to a word's core. It is 22 dB below the loudest, and fainter edges would be
-/// lost in any room or noise.
+/// The level (from 0 to 1 at the loudest frame) from which a frame belongs to a word's core, the part that is matched.
+/// It is 22 dB below the loudest, and fainter edges would be lost in any room or noise.
 pub(super) const CORE_LEVEL: f32 = 0.28;
 /// The greatest share of a frame's level that the encoder may remove as being the room or other talk. It knows only
 /// speech, so it is not allowed to silence a kiss or a hum.

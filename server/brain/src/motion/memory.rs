@@ -10,9 +10,10 @@ use super::{Hold, Moment, Path, Shape, shape_gap};
 use crate::curve;
 
 const MAX_MOMENTS: usize = 800;
-/// How long the body must stand to end one path and begin the next.
+/// How long a lured body must stand still for its next movement to count as a new path.
 const PAUSE_SECONDS: f64 = 2.5;
-/// The shorter pause that begins a new path after a straight walk up to the lure.
+/// How long a lured body must stand still, after first walking straight up to the lure, for its next movement to count
+/// as a new path. It is shorter than the usual `PAUSE_SECONDS`.
 const ARRIVAL_SECONDS: f64 = 1.2;
 /// The speed below which the body is standing, in metres a second.
 const STILL_SPEED: f32 = 0.05;
@@ -22,14 +23,16 @@ const SPOT_RADIUS: f32 = 0.4;
 const MIN_TURN: f32 = 0.75 * TAU;
 /// The fewest seconds for which a pose must be held to be part of a path, and not only passed through.
 const MIN_HOLD: f32 = 0.5;
-/// The fewest seconds for a path's last pose, which the click cuts short.
+/// The fewest seconds for which the last pose of a lured path must be held to be part of the path. It is less than for
+/// other poses, since the trainer's click cuts the pose short.
 const MIN_LAST_HOLD: f32 = 0.2;
-/// The fewest seconds for a pose at the end of a walk. A lure that stops there can bring a pose before the trainer has
-/// had time to click.
+/// The fewest seconds for which a pose at the end of a lured walk must be held to be part of the path. A lure that
+/// stops there can draw the body into a pose before the trainer has had time to click.
 const MIN_HOLD_AFTER_WALK: f32 = 1.3;
 /// The shortest time for which a pose is held when a path is played back.
 const SHOWN_SECONDS: f32 = 1.0;
-/// How far a pose may overshoot the next in any height, in metres, and still count as a step toward it.
+/// How far a pose's chest, hip or paw height may lie outside the range from standing to the next pose, in metres, for
+/// it still to count as only a step on the way to that pose.
 const STEP_SLACK: f32 = 0.075;
 
 /// A path that the body has just taken behind a lure.

@@ -26,6 +26,7 @@ pub struct Moment {
     pub heading: f32,
     /// The pose that the body is taking or holding. None when it stands or walks.
     pub shape: Option<Shape>,
-    /// Whether a path begins here, all before it having only brought the body to the start.
+    /// Whether the lured path begins at this moment. If so, the earlier movement is discarded, since it only brought
+    /// the body to the start.
     pub sets_off: bool,
 }

@@ -17,21 +17,23 @@ pub(super) const PACES: (f32, f32) = (0.5, 1.3);
 pub(super) const SAME_SHAPE: f32 = 0.09;
 /// How many points one track may run ahead of another when they are aligned.
 const SLACK_POINTS: usize = 3;
-/// The distance within which two tracks match: a fixed part in metres, and a share of their length.
+/// The distance within which two lured walks match, as two terms that are added: a fixed part in metres, and a share of
+/// the walk's length.
 const MATCH_THRESHOLD: [f32; 2] = [0.04, 0.0185];
 /// The difference in direction within which two tracks match, in radians. Laid over each other, an S and an arc are
 /// never far apart, but they often point different ways.
 const DIRECTION_THRESHOLD: f32 = 0.165;
-/// The number of points over which each direction along a track is measured.
+/// How many points apart the two ends of each chord are, when the direction of a walked track is measured along it.
 const DIRECTION_POINTS: usize = 4;
 /// The greatest ratio of sizes between two tracks that costs nothing when they are compared.
 const SIZE_ALLOWANCE: f32 = 1.3;
 /// The greatest ratio of a track's length to its chord at which it counts as straight.
 const STRAIGHT: f32 = 1.15;
-/// The relative distance for each second of a pose that only one of two walks has.
+/// The distance added between two lured walks whose poses do not match, in multiples of the match threshold, for each
+/// second that either walk holds a pose.
 const UNSHARED_HOLD: f32 = 0.4;
-/// The cap on the count in a path's running mean. Each new example weighs at least one in this many, so that a path can
-/// still be reshaped.
+/// The cap on the count of examples in the running mean that makes a lured path. Each new example weighs at least one
+/// in this many, so that a path can still be reshaped.
 const MAX_WEIGHT: u32 = 6;
 /// The bound on distances in a valid path, in metres.
 const FARTHEST: f32 = 100.0;
@@ -77,7 +79,7 @@ pub(super) fn is_straight(track: &[Vec3]) -> bool {
 }
 
 impl Path {
-    /// How badly another path fits this one. Up to 1 is a match.
+    /// The distance of another path from this one, as a multiple of the match threshold, so that up to 1 is a match.
     pub(crate) fn relative_distance(&self, other: &Self) -> f32 {
         let holds = self.hold_relative_distance(other);
         match (self.track.is_empty(), other.track.is_empty()) {
@@ -116,7 +118,7 @@ impl Path {
         self.track = blended.iter().map(|point| (*point - blended[0]).truncate()).collect();
     }
 
-    /// Whether every number is one that learning could have made.
+    /// Whether every size and number in the path is within the range that learning could have produced.
     pub(crate) fn is_valid(&self) -> bool {
         let is_held = |hold: &Hold| {
             (0.0..=1.0).contains(&hold.along)
