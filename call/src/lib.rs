@@ -7,8 +7,9 @@
 
 #![doc(hidden)]
 
-/// The brackets that a person may type. A Chinese or Japanese keyboard gives the full-width ones.
+/// The opening brackets that a person may type. A Chinese or Japanese keyboard gives the full-width one.
 const OPENING_BRACKETS: [char; 2] = ['(', '（'];
+/// The closing brackets that a person may type: the ASCII one and the full-width one.
 pub const CLOSING_BRACKETS: [char; 2] = [')', '）'];
 /// The opening and closing quotes that a person may put round a value.
 pub const QUOTES: [(char, char); 4] = [('"', '"'), ('“', '”'), ('\'', '\''), ('‘', '’')];
@@ -40,7 +41,7 @@ impl<'a> Call<'a> {
         Self::with_brackets(text, &OPENING_BRACKETS, &CLOSING_BRACKETS)
     }
 
-    /// Parses a call whose brackets are one of these characters each.
+    /// Parses a call in which any character of `opening` can open the arguments, and any of `closing` can close them.
     pub fn with_brackets(text: &'a str, opening: &[char], closing: &[char]) -> Self {
         let text = text.trim();
         let Some((name, rest)) = text.split_once(opening) else {

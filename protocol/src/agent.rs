@@ -18,8 +18,9 @@ pub struct Glance {
 }
 
 impl Glance {
-    /// How far the upper body turns either way, and how far the head tilts.
+    /// The most that the upper body turns either way, in radians.
     const MAX_YAW: f32 = 1.5;
+    /// The most that the head tilts up or down, in radians.
     const MAX_PITCH: f32 = 0.8;
     const STEPS_PER_RADIAN: f32 = 50.0;
 
@@ -43,18 +44,19 @@ impl Glance {
 /// The state of the receiver's agent, as its panel shows it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Agent {
-    /// Whether it has been told not to learn.
+    /// Whether the agent has been told to stop learning from its person.
     pub is_paused: bool,
     /// A number that changes when the learning graph does.
     pub revision: u32,
-    /// The open orders. The first is under way.
+    /// The orders that have not ended yet. The first is under way, and the others wait in the queue.
     pub orders: Vec<OpenOrder>,
-    /// What it is doing, in a few words.
+    /// What the agent is doing, in a few words.
     pub doing: String,
     pub is_improvising: bool,
-    /// The messages that it means to send, each with its node if the graph has one.
+    /// The institutional messages that the agent means to send, each with the id of its node in the learning graph, if
+    /// it has one.
     pub plan: Vec<(String, Option<u32>)>,
-    /// The path ahead of it, to the next door or message.
+    /// The points along which the agent is about to walk, as far as its next door or message.
     pub path: Vec<Vec2>,
     /// The latest orders to have ended, oldest first.
     pub reports: Vec<OrderReport>,
@@ -66,11 +68,11 @@ pub struct OpenOrder {
     pub number: u32,
     /// The order's text, such as `Buy(cod, 40)`.
     pub order: String,
-    /// Whether it is declared in a rule file, and may take long.
+    /// Whether the order is an errand: one that a rule file declares, and that may take long.
     pub is_errand: bool,
-    /// The tick at which it fails. One that has yet to begin may have none.
+    /// The tick at which the order fails if it is not done. An order that has yet to begin may have none.
     pub expires: Option<u64>,
-    /// The lines of its report so far.
+    /// The lines of the order's report so far: what was bought, lost or improvised.
     pub lines: Vec<String>,
 }
 
@@ -78,34 +80,36 @@ pub struct OpenOrder {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OrderReport {
     pub order: String,
-    /// Why it failed. None if it was done.
+    /// Why the order failed, or `None` if it was done.
     pub failure: Option<String>,
-    /// What was bought, lost or improvised.
+    /// The report's lines of text: what the agent bought, lost or improvised while carrying out the order.
     pub lines: Vec<String>,
 }
 
 impl OrderReport {
-    /// The texts of the failures that the person caused on purpose.
+    /// The failure text of an order that ended because the person took control of their avatar.
     #[doc(hidden)]
     pub const TAKEN_OVER: &str = "you took over";
+    /// The failure text of an order that ended because the person told their avatar to stop.
     #[doc(hidden)]
     pub const STOPPED: &str = "you stopped it";
+    /// The failure text of an order that the person dropped from the queue.
     #[doc(hidden)]
     pub const CANCELLED: &str = "you cancelled it";
 
-    /// Whether it failed because the person took over, stopped it or cancelled it.
+    /// Whether the order failed because the person took over, stopped it or cancelled it.
     pub fn was_called_off(&self) -> bool {
         self.failure.as_deref().is_some_and(|it| [Self::TAKEN_OVER, Self::STOPPED, Self::CANCELLED].contains(&it))
     }
 }
 
-/// An order that can be given in this world.
+/// A template for one kind of order that a person can give their agent in this world.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GoalForm {
     /// The order's form, such as `EnterScene(Meeting)` or `Buy(fish, limit)`.
     pub text: String,
     pub about: String,
-    /// Whether it can take a quantity, a budget and an expiry.
+    /// Whether the order is an errand, which can take a quantity, a budget and an expiry.
     pub is_errand: bool,
     /// One entry for each value that the person must fill in, with its options if it has any.
     pub blanks: Vec<Vec<String>>,
@@ -122,7 +126,7 @@ pub enum AgentOrder {
     Cancel {
         number: u32,
     },
-    /// Stops learning, or starts again.
+    /// Stops the agent from learning from its person, or lets it learn again.
     Pause {
         is_paused: bool,
     },
@@ -131,7 +135,8 @@ pub enum AgentOrder {
     },
     /// Empties the learning graph.
     ForgetAll,
-    /// Adds the routes of a graph file, whose parts have been sent.
+    /// Adds an uploaded graph file's routes to the learning graph. The file is sent first, with
+    /// [`crate::Intent::ImportPart`].
     Import,
 }
 
@@ -151,8 +156,8 @@ pub struct GraphNode {
     pub institution: String,
     pub role: String,
     pub message: String,
-    /// The place before the node's door. For a message, this and `to` are both the room in which it is said. The garden
-    /// is an empty string.
+    /// The name of the place that the node's door leads out of, or an empty string for the garden. For a message, this
+    /// and `to` both name the room in which it is said.
     pub from: String,
     pub to: String,
     pub taken: u32,
@@ -160,7 +165,7 @@ pub struct GraphNode {
 }
 
 impl GraphNode {
-    /// Returns P(node): how often the person did this when they could have.
+    /// Returns the share of their opportunities in which the person passed this node's door or said its message.
     pub fn probability(&self) -> f32 {
         self.taken as f32 / self.possible.max(1) as f32
     }
@@ -175,7 +180,7 @@ pub struct GraphRecording {
     /// The number of similar walks that this recording stands for.
     pub times: u32,
     pub is_imported: bool,
-    /// What was in view when it began, with each distance.
+    /// The names of the avatars and objects that were in view when the walk began, each with its distance in metres.
     pub in_view: Vec<(String, f32)>,
     pub outline: Vec<Vec2>,
 }

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::walk::distance_to_stretch;
 use crate::{Area, Door, Map, WALL_THICKNESS, Wall};
 
-/// How far in one tick a body is moved out of a door that has shut on it.
+/// The metres by which, in one tick, a body is moved out of a door that has shut on it.
 const EASING: f32 = 0.1;
-/// How much nearer than it should be rounding may leave a body.
+/// The allowance for rounding in distances to a barrier, in metres.
 const TOLERANCE: f32 = 0.001;
 
 /// The line of a wall or of a door.
@@ -16,7 +16,8 @@ const TOLERANCE: f32 = 0.001;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Barrier {
     line: Area,
-    /// The side on which a point exactly on the line counts as being.
+    /// The unit normal of the barrier's line. A point exactly on the line counts as being on the side that this points
+    /// to.
     front: Vec2,
 }
 
@@ -33,7 +34,7 @@ impl From<&Door> for Barrier {
 }
 
 impl Barrier {
-    /// The walls and shut doors that reach into an area. `is_open` is asked only about doors that do.
+    /// Returns the walls and shut doors that reach into an area. `is_open` is called only for doors that reach into it.
     pub fn within(map: &Map, area: Area, mut is_open: impl FnMut(usize) -> bool) -> Vec<Self> {
         if !map.is_built_on(area) {
             return Vec::new();
@@ -48,12 +49,13 @@ impl Barrier {
         self.line.touches(area)
     }
 
-    /// How far a point is from the line.
+    /// Returns the metres from a point to the nearest part of this wall or door.
     pub fn distance(&self, point: Vec2) -> f32 {
         self.line.nearest(point).distance(point)
     }
 
-    /// The share of the way from one point to another at which the line is crossed, if it is.
+    /// Returns the fraction of the way from `from` to `to` at which a straight move crosses this barrier, or `None` if
+    /// it does not.
     pub fn crossing(&self, from: Vec2, to: Vec2) -> Option<f32> {
         let [before, after] = [from, to].map(|point| (point - self.line.min).dot(self.front));
         if (before >= 0.0) == (after >= 0.0) {
@@ -63,7 +65,7 @@ impl Barrier {
         (self.distance(from.lerp(to, share)) <= TOLERANCE).then_some(share)
     }
 
-    /// Whether a straight way crosses the line, or comes nearer to it than `clearance`.
+    /// Whether a straight move from `from` to `to` crosses this barrier, or comes within `clearance` metres of it.
     pub fn obstructs(&self, from: Vec2, to: Vec2, clearance: f32) -> bool {
         if !self.touches(Area::spanning([from, to]).grown(clearance)) {
             return false;
@@ -75,7 +77,8 @@ impl Barrier {
             || is_passed(self.line.max)
     }
 
-    /// `point`, moved to at least `clearance` from the line, on the side of `from`.
+    /// Returns `point`, moved if need be to at least `clearance` metres from this barrier, on the side that `from` is
+    /// on.
     fn repel(&self, from: Vec2, point: Vec2, clearance: f32) -> Vec2 {
         let nearest = self.line.nearest(point);
         let own_side = if (from - self.line.min).dot(self.front) >= 0.0 { self.front } else { -self.front };

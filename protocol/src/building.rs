@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Map, Passage};
 
-/// The thickness of a wall, half of which is on each side of its line.
+/// The thickness of a wall in metres. Half of it lies on each side of the wall's centre line.
 pub const WALL_THICKNESS: f32 = 0.2;
 
 /// A rectangle on the ground.
@@ -64,7 +64,7 @@ pub struct Building {
     pub bounds: Area,
 }
 
-/// What a place is.
+/// Whether a place is the garden, a room or a corridor.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PlaceKind {
     #[default]
@@ -88,9 +88,9 @@ pub struct Wall {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Door {
     pub ends: [Vec2; 2],
-    /// The places on its two sides, as indices into the map's places.
+    /// The places on the door's two sides, as indices into the map's places.
     pub between: [u32; 2],
-    /// The unit vector that leads through it, from the first place into the second.
+    /// The unit vector that leads through the door, from the first place in `between` into the second.
     pub through: Vec2,
 }
 
@@ -115,12 +115,14 @@ impl Door {
     }
 }
 
-/// Whether each of a map's doors is open to one person: from its first place into its second, and back.
+/// For each of a map's doors, whether one person may pass it from its first place into its second, and whether they may
+/// pass back.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Doors(pub Vec<[Passage; 2]>);
 
 impl Doors {
-    /// Whether somebody in `place` could walk through. A door that they are not beside is open if it is either way.
+    /// Whether somebody in `place` could walk through a door. A door that does not adjoin `place` counts as open if it
+    /// is open in either direction.
     pub fn is_open(&self, map: &Map, door: usize, place: u32) -> bool {
         let Some(shape) = map.doors.get(door) else { return false };
         if shape.is_gate() {

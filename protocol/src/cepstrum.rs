@@ -26,7 +26,7 @@ impl Cepstrum {
     /// The number of mel bands, which is also the number of coefficients.
     pub const BANDS: usize = BANDS;
 
-    /// The time from one cepstrum to the next.
+    /// The seconds from one cepstrum to the next.
     pub const SECONDS: f32 = 0.01;
 
     /// The cepstrum of these band levels, in dB.

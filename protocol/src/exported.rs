@@ -6,13 +6,14 @@ use std::path::Path;
 
 use crate::spreadsheet::BYTE_ORDER_MARK;
 
-/// The start of a file, which is enough to tell its kind.
+/// Reads a file's first 512 bytes, which are enough to tell what kind of export it is.
 pub fn start_of(file: &Path) -> io::Result<Vec<u8>> {
     let mut start = Vec::new();
     File::open(file)?.take(512).read_to_end(&mut start).map(|_| start)
 }
 
-/// What a JSON file gives as its `format`, or else the first three keys or columns.
+/// Returns what identifies an export's kind, from its first bytes: a JSON file's `format`, or else the first three keys
+/// or columns.
 fn kind(start: &[u8]) -> Vec<String> {
     let text = String::from_utf8_lossy(&start[..start.len().min(512)]);
     let text = text.trim_start_matches(BYTE_ORDER_MARK).replace(char::is_whitespace, "");
@@ -22,7 +23,8 @@ fn kind(start: &[u8]) -> Vec<String> {
     text.split(',').take(3).filter_map(|field| field.split(':').next()).map(String::from).collect()
 }
 
-/// Fails if a file is there that is neither empty nor an export of the same kind as the one with this start.
+/// Checks that a new export, whose first bytes are `start`, may overwrite `file`. It may if the file is missing, empty,
+/// or an export of the same kind.
 pub fn check_replaceable(file: &Path, start: &[u8]) -> io::Result<()> {
     let earlier = if file.is_file() { start_of(file)? } else { Vec::new() };
     if earlier.is_empty() || kind(&earlier) == kind(start) {

@@ -14,9 +14,9 @@ pub struct Arena {
     pub sides: Vec<String>,
     pub centre: Vec2,
     pub radius: f32,
-    /// The point just outside its rim that people walk to in order to join.
+    /// The point just outside the arena's rim that people walk to in order to join the game.
     pub gate: Vec2,
-    /// What to draw: `water`, `meadow`, `paving`, `halves` or `sand`.
+    /// The kind of ground to draw in the arena: `water`, `meadow`, `paving`, `halves` or `sand`.
     pub surface: String,
 }
 
@@ -42,7 +42,8 @@ impl Arena {
 /// The state of the game in one arena. With no players, no round is on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Round {
-    /// Whether the round is being played. If not, the next is about to begin, and the scores are those of the last.
+    /// Whether a round is being played. If not, the next round is about to begin, and the scores are those of the last
+    /// one.
     pub is_on: bool,
     /// The tick at which the round ends, or the next begins.
     pub until: u64,
@@ -52,18 +53,19 @@ pub struct Round {
 /// One player in a round.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Player {
-    /// The id of their avatar.
+    /// The id of the player's avatar.
     pub id: Id,
-    /// Their side, as an index into the arena's sides.
+    /// The player's side, as an index into the arena's sides.
     pub side: u8,
     pub score: i32,
     /// The score that completes the game, if it has one.
     pub par: Option<i32>,
-    /// Where they must get to next.
+    /// The point that the player must get to next, if the game sets one.
     pub goal: Option<Centimetres>,
-    /// Whether they have been caught or bumped, and cannot score for now.
+    /// Whether the player has been caught or bumped, and cannot score for now.
     pub is_out: bool,
-    /// The whole seconds of a take that is being recorded, and whether it is a correction.
+    /// If the player is recording a take: its length so far in whole seconds, and whether it is a correction, made
+    /// after taking the controls from their agent.
     pub recording: Option<(u32, bool)>,
 }
 
@@ -71,7 +73,7 @@ pub struct Player {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Piece {
     pub kind: PieceKind,
-    /// The middle of its underside.
+    /// The piece's position, measured at the middle of its underside.
     pub place: Centimetres,
     pub radius_centimetres: u8,
     /// Its colour, as an index into [`Piece::COLOURS`].
@@ -79,17 +81,17 @@ pub struct Piece {
     pub holder: Option<Id>,
 }
 
-/// What a piece is.
+/// The kind of an object in an arena, such as a rock or a flag.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum PieceKind {
     #[default]
     Rock,
     Flag,
-    /// Where a flag belongs.
+    /// The home spot of a flag.
     Base,
     Box,
-    /// Where a box can be stacked now.
+    /// A spot where a box can be stacked now.
     Slot,
 }
 
@@ -102,7 +104,7 @@ impl Piece {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Future {
     pub points: Vec<Centimetres>,
-    /// How good the move is, from 0 for the worst to 255 for the one that was chosen.
+    /// The move's rating among those that the agent considered, from 0 for the worst to 255 for the one that it chose.
     pub merit: u8,
 }
 
@@ -117,24 +119,26 @@ pub struct TakeLine {
     /// Where the take came from: `played`, `correction`, `imported` or `scripted`.
     pub source: String,
     pub ticks: u32,
-    /// Points along it, each with its tick in the take, and whether a new stretch begins there.
+    /// Points along the take's path. Each has its tick in the take, its position, and whether it begins a new unbroken
+    /// part of the path.
     pub trace: Vec<(u32, Centimetres, bool)>,
 }
 
 /// A person's request about a game or a take.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum GameOrder {
-    /// Walks to the arena, unless they are there, and joins in. With no side, it is the one that has fewer people.
+    /// Walks the person to the game's arena, unless they are there, and joins in. With no `side`, they get the one that
+    /// has fewer people.
     Play {
         game: String,
         side: Option<String>,
         records: bool,
     },
-    /// Leaves the game, and keeps any take under way.
+    /// Leaves the game, and keeps any take that is being recorded.
     Leave,
     /// Lifts the nearest box, or stacks or drops the one in hand.
     Use,
-    /// Ends the take under way.
+    /// Ends the take that is being recorded, and keeps it or drops it.
     EndTake {
         keeps: bool,
     },
@@ -147,6 +151,7 @@ pub enum GameOrder {
     Delete {
         take: u32,
     },
-    /// Makes a take for the crowd from a file of pedestrians, whose parts have been sent.
+    /// Makes a take of the crowd game from an uploaded file of pedestrians' tracks. The file is sent first, with
+    /// [`crate::Intent::ImportPart`].
     Import,
 }

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 /// A person's request about their own account. It may hold a password, so it must not be kept or shown.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum AccountOrder {
-    /// Changes the password. Every token is revoked, and this connection is sent a new one.
+    /// Changes the password. All of the account's sign-in tokens are revoked, and this connection is sent a new one.
     ChangePassword {
         old: String,
         new: String,
     },
-    /// Revokes every token, and sends this connection a new one.
+    /// Revokes all of the account's sign-in tokens, and sends this connection a new one.
     SignOutElsewhere,
     /// Asks for all that the world holds on the person. A [`crate::Reply::File`] comes for each part of each file,
     /// before the last reply.
@@ -37,7 +37,8 @@ impl fmt::Debug for AccountOrder {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Moderation {
     List,
-    /// Makes one code that can register up to `people` accounts. With a name, it can register only that one.
+    /// Makes an invitation code that can register up to `people` accounts within `days` days. With a `name`, it can
+    /// register only that name.
     Invite {
         people: u32,
         days: u32,
@@ -62,7 +63,7 @@ pub enum Moderation {
     ResetPassword {
         person: String,
     },
-    /// Revokes all of a person's tokens, and ends their visit.
+    /// Revokes all of a person's sign-in tokens, and disconnects them.
     Revoke {
         person: String,
     },
@@ -72,9 +73,10 @@ pub enum Moderation {
 }
 
 impl Moderation {
-    /// How many people an invitation admits, and for how many days, unless its host says otherwise.
+    /// How many people an invitation admits, unless its host says otherwise.
     #[doc(hidden)]
     pub const USUAL_PEOPLE: u32 = 50;
+    /// How many days an invitation lasts, unless its host says otherwise.
     #[doc(hidden)]
     pub const USUAL_DAYS: u32 = 14;
 }
@@ -85,8 +87,9 @@ pub struct Invitation {
     pub code: String,
     /// The links to send, one for each network that the world is on. Each ends in `#` and the code.
     pub addresses: Vec<String>,
-    /// A sentence on who can reach those addresses. `terms` is one on whom the code admits.
+    /// A sentence for the host on who can reach the invitation's addresses.
     pub reach: String,
+    /// A sentence for the host on whom the invitation's code admits.
     pub terms: String,
     /// The invitation's number, as in its [`InvitationLine`].
     pub number: u32,
@@ -99,7 +102,7 @@ impl fmt::Display for Invitation {
     }
 }
 
-/// A world's accounts, with those who are here first, and its open invitations.
+/// The list that a host is shown of a world's accounts, connected people first, and of its open invitations.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Roll {
     pub people: Vec<RollLine>,
@@ -114,7 +117,7 @@ pub struct RollLine {
     pub is_host: bool,
     pub is_muted: bool,
     pub is_banned: bool,
-    /// The day of their latest sign-in, such as `2026-03-01`.
+    /// The day of the account's latest sign-in, such as `2026-03-01`.
     pub last_seen: Option<String>,
 }
 
@@ -122,10 +125,10 @@ pub struct RollLine {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct InvitationLine {
     pub number: u32,
-    /// The only name that it admits, if it is for one.
+    /// The only account name that the invitation admits, if it was made for one person.
     pub name: Option<String>,
     pub places_left: u32,
-    /// When it expires, such as `2026-03-01 09:30 UTC`.
+    /// When the invitation expires, such as `2026-03-01 09:30 UTC`.
     pub expires: String,
 }
 

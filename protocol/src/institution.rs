@@ -2,17 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-/// What the receiver has and owes. It never runs ahead of what the server has saved.
+/// The credit, goods, obligations and role of the person who receives this. It shows only what the server has saved.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Standing {
     pub credit: i64,
     pub goods: Vec<Holding>,
     pub obligations: Vec<Owed>,
-    /// Their role in the institution that they are in, or None in the garden.
+    /// The person's role in the institution that they are in, or `None` in the garden.
     pub role: Option<String>,
     pub is_host: bool,
-    /// Whether their account has a password. The owner of a window's own world has none, and may leave a password field
-    /// empty.
+    /// Whether the person's account has a password. Somebody whose own window started the world has none, and may leave
+    /// a password field empty.
     pub has_password: bool,
 }
 
@@ -21,7 +21,7 @@ pub struct Standing {
 pub struct Holding {
     pub good: String,
     pub count: i64,
-    /// Whether it can be given to a dog.
+    /// Whether the good can be fed to a dog.
     pub is_treat: bool,
 }
 
@@ -31,31 +31,34 @@ pub struct Owed {
     pub norm: String,
     /// What is owed, as a sentence.
     pub text: String,
-    /// The message that discharges it, such as `Pay(40)`.
+    /// The message that the debtor must send to meet the obligation, such as `Pay(40)`.
     pub discharge: String,
-    /// Whether the debtor chooses some of that message's values, for which it has the fields' names.
+    /// Whether the debtor must fill in some values of the `discharge` message, which then has field names in their
+    /// place.
     pub has_blanks: bool,
-    /// The places where that message can be said.
+    /// The places in which the debtor can send the `discharge` message, as indices into the map's places.
     pub rooms: Vec<u32>,
-    /// The tick of its deadline.
+    /// The tick of the obligation's deadline, if it has one.
     pub due: Option<u64>,
     /// What a missed deadline brings, as a sentence.
     pub sanction: String,
 }
 
-/// The scene that the receiver is in or is watching, as everybody in it sees it.
+/// The displayed state of the scene that the receiving person is in or is watching, as everybody in that scene sees it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Board {
-    /// Its room, as an index into the map's places.
+    /// The scene's room, as an index into the map's places.
     pub place: u32,
-    /// The instance's number, from 1. Instances share a room, and those in one do not see those in another.
+    /// The number of this instance of the scene, from 1. A scene's instances share a room, but people in one do not see
+    /// people in another.
     pub instance: u32,
     pub state: String,
     /// What is going on, in a line, such as `cod: 42`. It may be empty.
     pub headline: String,
     /// Why the scene is standing still, if it is.
     pub held: Option<String>,
-    /// The ticks at which this state began, and at which it times out.
+    /// If the scene's present state has a timeout: the tick at which the state began, and the tick at which it times
+    /// out.
     pub timer: Option<(u64, u64)>,
     /// The board's lines, each a label and a value.
     pub lines: Vec<(String, String)>,
@@ -67,11 +70,11 @@ pub struct Board {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sayable {
     pub message: String,
-    /// Its illocutionary particle, such as `request`.
+    /// The message's illocutionary particle, which is its kind of speech act, such as `request`.
     pub particle: String,
     pub about: String,
     pub fields: Vec<Field>,
-    /// Whether one key sends it, with its suggestions.
+    /// Whether one key press sends the message, with the suggested value in each field.
     pub is_quick: bool,
 }
 
@@ -97,7 +100,7 @@ pub enum FieldKind {
     Choice(Vec<String>),
 }
 
-/// Whether the receiver could pass a door in one direction.
+/// Whether the person who receives this could pass a door in one direction.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Passage {
     /// Nobody ever passes this way.
@@ -108,7 +111,8 @@ pub enum Passage {
     Shut(String),
 }
 
-/// Something that only a host may do. A name may have its institution before it: `DogShow.Ring`.
+/// Something that only a host may do. The name of a scene, a setting or a role may be prefixed with its institution's,
+/// as in `DogShow.Ring`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum HostOrder {
     /// Lets a paused scene run.
@@ -140,7 +144,8 @@ pub enum HostOrder {
     Dismiss {
         person: String,
     },
-    /// Shows the host a scene's room, board and public messages, or with none, their own again.
+    /// Shows the host a scene's room, board and public messages. With no scene, it returns them to their own avatar's
+    /// view.
     Watch {
         scene: Option<String>,
     },
@@ -152,7 +157,7 @@ pub struct Desk {
     pub institutions: Vec<InstitutionDesk>,
     /// Everybody who has ever joined, with their credit and any staff roles.
     pub people: Vec<(String, i64, Vec<String>)>,
-    /// The latest rules that failed to run, oldest first.
+    /// Descriptions of the latest errors in running the institutions' rules, oldest first.
     pub faults: Vec<String>,
 }
 
@@ -179,12 +184,13 @@ pub struct SceneDesk {
 pub struct Setting {
     pub name: String,
     pub about: String,
-    /// The present value, written as [`HostOrder::Set`] takes it.
+    /// The setting's present value, written as [`HostOrder::Set`] takes it.
     pub value: String,
-    /// For a truth or a choice, each value that it can have, written in the same way.
+    /// For a setting that is a boolean or a choice, each value that it can have, written as [`HostOrder::Set`] takes
+    /// it.
     pub choices: Vec<String>,
-    /// If the value is a list of records, the columns of its table. `rows` has the cells, and any cell may be sent back
-    /// as a quoted string.
+    /// For a setting that is a list of records, the columns of the table that shows it.
     pub columns: Vec<Field>,
+    /// For a setting that is a list of records, the cells of each record. Any cell may be sent back as a quoted string.
     pub rows: Vec<Vec<String>>,
 }

@@ -6,8 +6,9 @@ use serde_json::Value;
 use crate::frame::check_size;
 use crate::{Envelope, FrameError, Message};
 
-/// The most characters of a message's kind, and of the cause, that an error gives.
+/// The most characters of a message's kind, such as `Intent.Click`, that a decoding error quotes.
 const MAX_KIND_CHARS: usize = 60;
+/// The most characters of the JSON parser's explanation that a decoding error quotes.
 const MAX_CAUSE_CHARS: usize = 700;
 
 /// Encodes one frame as JSON.
@@ -40,7 +41,8 @@ fn decode_envelope<M: Message>(value: &Value) -> Result<Envelope<M>, FrameError>
     Ok(envelope)
 }
 
-/// Hides each of a value's strings wherever a text quotes it, since any of them may be a password.
+/// Replaces each quotation in `text` of a string from `value` with an ellipsis, since any such string may be a
+/// password.
 fn hide_strings(text: String, value: &Value) -> String {
     match value {
         Value::String(string) => text.replace(&format!("{string:?}"), "\"…\""),

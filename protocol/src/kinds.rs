@@ -10,15 +10,15 @@ use strum::{Display, EnumString};
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Feeling {
-    /// It has heard a charged click, and expects food.
+    /// The dog has heard a click that it has learned to link with food, and expects a treat.
     Expectant,
-    /// It was rewarded for something that it did not expect to pay.
+    /// The dog was rewarded for something that it did not expect to pay.
     Surprised,
-    /// A reward that it expected has not come.
+    /// A reward that the dog expected has not come.
     Disappointed,
     Pleased,
     Sorry,
-    /// It has learned a new trick.
+    /// The dog has learned a new trick.
     Inspired,
 }
 
@@ -28,9 +28,9 @@ pub enum Feeling {
 #[non_exhaustive]
 pub enum TrickKind {
     Inborn,
-    /// A path that it learned by following a lure.
+    /// A path that the dog learned by following a lure.
     Lured,
-    /// Several tricks that it learned to do in a row.
+    /// Several tricks that the dog learned to do in a row.
     Chain,
 }
 
@@ -54,13 +54,13 @@ pub enum HappeningKind {
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum TrialPrompt {
-    /// It offered the trick by itself.
+    /// The dog offered the trick by itself, with no cue or lure.
     Unasked,
     Cued,
     Lured,
 }
 
-/// What a performance earned.
+/// What one performance of a trick earned the dog.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
@@ -70,7 +70,7 @@ pub enum TrialOutcome {
     Scolded,
 }
 
-/// What a landmark is.
+/// The kind of a fixed, round obstacle in the garden.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
@@ -79,13 +79,13 @@ pub enum LandmarkKind {
     Pine,
     Shrub,
     Rock,
-    /// Its door faces the spawn point.
+    /// The dogs' kennel, whose door faces the spawn point.
     Kennel,
     /// The water under an arena. A garden file cannot place one.
     Pond,
 }
 
-/// What an arena's ground is.
+/// The kind of ground that an arena is drawn with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]

@@ -73,14 +73,14 @@ pub mod internal {
 #[doc(hidden)]
 pub const AVATARS: [&str; 2] = ["person", "fridge"];
 
-/// How many coats a puppy can be born with.
+/// The number of different coat colourings that a puppy can be born with.
 #[doc(hidden)]
 pub const COATS: u8 = 8;
 
 /// Ticks of world time in one second.
 pub const TICKS_PER_SECOND: u64 = 20;
 
-/// The length of one tick.
+/// The length of one tick, in seconds.
 pub const TICK_SECONDS: f32 = 1.0 / TICKS_PER_SECOND as f32;
 
 /// Converts a tick to world time in seconds.

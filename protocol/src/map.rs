@@ -22,15 +22,16 @@ pub struct Map {
 /// Somewhere that a person can go by name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Place {
-    /// Its name, which no other place in its building has.
+    /// The place's name, which no other place in its building has.
     pub name: String,
-    /// A point on its floor.
+    /// A point on the place's floor.
     pub centre: Vec2,
     pub kind: PlaceKind,
     pub about: String,
-    /// Its building, as an index into the map's buildings.
+    /// The building that the place is in, as an index into the map's buildings. It is `None` for the garden.
     pub building: Option<u32>,
-    /// Its floor, up to the lines of the walls. A room has one area, a corridor several, and the garden none.
+    /// The rectangles of the place's floor, up to the centre lines of the walls. A room has one, a corridor several,
+    /// and the garden none.
     pub floor: Vec<Area>,
 }
 
@@ -40,7 +41,7 @@ pub struct Landmark {
     /// What it is: `fountain`, `pine`, `shrub`, `rock`, `kennel` or `pond`. See [`LandmarkKind`].
     pub kind: String,
     pub position: Vec2,
-    /// Nothing walks within this distance of its centre.
+    /// The landmark's radius in metres. Nothing walks within this distance of its centre.
     pub radius: f32,
 }
 
@@ -62,7 +63,8 @@ impl Map {
         self.buildings.iter().any(|building| building.bounds.touches(area))
     }
 
-    /// Returns the place whose floor a point is on. Where two corridors cross, it is the first. The garden is 0.
+    /// Returns the index of the place whose floor a point is on, or 0 for the garden. Where two corridors cross, it
+    /// returns the lower index.
     pub fn place_at(&self, point: Vec2) -> u32 {
         if !self.is_built_on(Area::spanning([point; 2])) {
             return 0;
@@ -70,7 +72,7 @@ impl Map {
         self.places.iter().position(|place| place.floor.iter().any(|area| area.contains(point))).unwrap_or(0) as u32
     }
 
-    /// Whether a point is on this place's floor, or for the garden, on none.
+    /// Whether a point is on a place's floor. A point is within the garden if it is on no building's floor.
     pub fn is_within(&self, place: u32, point: Vec2) -> bool {
         match self.places.get(place as usize) {
             Some(indoors) if place != 0 => indoors.floor.iter().any(|area| area.contains(point)),

@@ -6,14 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::{HappeningKind, Id, TrialOutcome, TrialPrompt, TrickKind};
 
-/// What a client may ask about the dog that it addresses, about its agent, or as a host. An answer needs no tick.
+/// What a client may ask the server: about its person's current dog or their agent, or for a host, about the
+/// institutions. The answer needs no tick to pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Question {
     Mind,
     Record,
     /// Asks for the dog's file. Only its owner may.
     Export,
-    /// Asks for the host's desk. Only a host may.
+    /// Asks for the host's desk, which lists the scenes, settings and people that a host can change. Only a host may.
     Desk,
     Graph,
     GraphFile,
@@ -31,7 +32,7 @@ pub enum Reply {
     Export(String),
     Desk(crate::Desk),
     Graph(crate::LearningGraph),
-    /// A sentence on what an account's or a host's order did.
+    /// A sentence on what a request about an account, or a host's order, did.
     Done(String),
     /// One part of a file, to append to what has come under this name. More replies follow under the same ticket.
     File {
@@ -47,19 +48,21 @@ pub enum Reply {
 pub struct Mind {
     pub dog: Id,
     pub time: f64,
-    /// Who may train it, besides its owner.
+    /// The names of the people who may train the dog, besides its owner.
     pub trainers: Vec<String>,
-    /// A plain sentence on why it is doing what it is doing.
+    /// A plain sentence on why the dog is doing what it is doing.
     pub why: String,
     /// How strongly a click predicts food, from 0 to 1. From 0.5, a click is a reward.
     pub clicker_charge: f32,
     /// `hunger`, `curiosity` and `fatigue`, each from 0 to 1.
     pub drives: Vec<Gauge>,
-    /// A word for the nature that it was born with, such as `bouncy`.
+    /// A word for the nature that the dog was born with, such as `bouncy`.
     pub temperament: String,
-    /// A word for its valence and arousal, which are each from -1 to 1.
+    /// A word for the dog's mood, which sums up `valence` and `arousal`.
     pub mood: String,
+    /// How happy the dog is, from -1 to 1.
     pub valence: f32,
+    /// How excited the dog is, from -1 to 1.
     pub arousal: f32,
     /// The percept tree, parents before their children.
     pub percepts: Vec<PerceptLine>,
@@ -81,20 +84,20 @@ pub struct Gauge {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct PerceptLine {
     pub name: String,
-    /// Its depth in the tree, which is 0 for the root.
+    /// The percept's depth in the dog's tree of percepts, which is 0 for the root.
     pub depth: u8,
-    /// Whether it was active within the last second.
+    /// Whether the dog noticed this percept within the last second.
     pub active: bool,
     pub novelty: f32,
-    /// What its model holds, in words.
+    /// A description in words of the model by which the dog recognises this percept.
     pub detail: String,
-    /// The number of a learned cue, by which it can be forgotten.
+    /// If the percept is a learned cue, its number, which [`crate::Intent::ForgetCue`] takes.
     pub cue: Option<u32>,
 }
 
 impl PerceptLine {
-    /// Whether it is a spoken cue or a gesture, which [`crate::Intent::LabelCue`] can label. Their names, and no other
-    /// cue's, begin with `word` or `gesture`.
+    /// Whether this percept is a spoken cue or a gesture, which [`crate::Intent::LabelCue`] can label. Only such cues
+    /// have names that begin with `word` or `gesture`.
     pub fn takes_label(&self) -> bool {
         self.cue.is_some() && matches!(self.name.split_once(' '), Some(("word" | "gesture", _)))
     }
@@ -104,17 +107,18 @@ impl PerceptLine {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TupleLine {
     pub trick: String,
-    /// The name of its percept.
+    /// The name of the percept that must be active for this action tuple to apply.
     pub when: String,
     pub cue: Option<u32>,
-    /// What it is aimed at.
+    /// What the dog aims the trick at, such as its trainer or the ball.
     pub target: String,
     pub value: f32,
     pub reliability: f32,
     pub novelty: f32,
-    /// Whether the cue sets the trick off. Until then, the dog only watches what comes of it.
+    /// Whether the tuple's cue now prompts the trick. Until it does, the dog only keeps count of how the trick pays
+    /// after that cue.
     pub specialised: bool,
-    /// Whether the dog is carrying it out now.
+    /// Whether the dog is carrying out this action tuple now.
     pub active: bool,
 }
 
@@ -124,24 +128,26 @@ pub struct TrickLine {
     pub name: String,
     /// Its kind: `inborn`, `lured` or `chain`.
     pub kind: String,
-    /// A chain's tricks, in order.
+    /// If the trick is a chain of several tricks, their names in order.
     pub links: Vec<String>,
     /// Where a lured trick walks, for a dog that starts at the origin with heading 0.
     pub track: Vec<Vec2>,
-    /// The middle of each shaped parameter, from 0 to 1.
+    /// The aspects of the trick that rewards can shape, such as its size, each with the middle of its present range,
+    /// from 0 to 1.
     pub parameters: Vec<Gauge>,
 }
 
-/// One entry of the timeline.
+/// One entry in a dog's timeline of recent events, such as a word, a trick or a click.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Happening {
     /// Its kind: `word`, `gesture`, `throw`, `trick`, `click`, `treat`, `pet` or `scold`.
     pub kind: String,
-    /// The trick, or the cue that a word or gesture was taken for. It may be empty.
+    /// For a trick, its name. For a word or a gesture, the cue that the dog took it for. It may be empty.
     pub label: String,
     pub began: f64,
     pub ended: f64,
-    /// For a click, treat, pet or scolding: the trick that had the credit, and when that began.
+    /// For a click, treat, pet or scolding: the trick that the dog credited with earning it, and the world time in
+    /// seconds at which that trick began.
     pub credited: Option<(String, f64)>,
 }
 
@@ -155,16 +161,16 @@ pub struct Record {
 /// One performance of a trick.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trial {
-    /// Its number, counted from 1 over the dog's life.
+    /// The trial's number, counted from 1 over the dog's life.
     pub number: u64,
-    /// The seconds that the dog had been awake, over its life.
+    /// The dog's age at this trial, as the total seconds for which it had been awake.
     pub age: f64,
     pub trick: String,
-    /// What prompted it: `unasked`, `cued` or `lured`.
+    /// What prompted the dog to perform the trick: `unasked`, `cued` or `lured`.
     pub prompt: String,
-    /// What it earned: `rewarded`, `unrewarded` or `scolded`.
+    /// What the performance earned the dog: `rewarded`, `unrewarded` or `scolded`.
     pub outcome: String,
-    /// The number of rewards in the dog's life, with this one.
+    /// The number of rewards in the dog's life, up to and including this trial.
     pub rewards: u64,
 }
 

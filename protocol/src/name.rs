@@ -17,7 +17,8 @@ pub enum NameError {
     Invisible(char),
 }
 
-/// Returns a name or a typed word as it is stored and shown: composed, with single spaces and none round it.
+/// Returns a name or a typed word as it is stored and shown: in Unicode's composed form (NFC), trimmed, and with single
+/// spaces between words.
 #[doc(hidden)]
 pub fn clean_name(typed: &str) -> Result<String, NameError> {
     clean_text(typed, NAME_CHARS)
@@ -48,7 +49,8 @@ pub fn name_key(name: &str) -> String {
     shown.split_whitespace().collect::<Vec<_>>().join(" ").to_uppercase().to_lowercase().nfkc().collect()
 }
 
-/// Whether a character shows as blank. The last is the Braille pattern with no dots.
+/// Whether a character shows nothing: it is one of Unicode's default ignorable code points, or the Braille pattern with
+/// no dots.
 fn is_blank(c: char) -> bool {
     CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c) || c == '\u{2800}'
 }

@@ -12,7 +12,8 @@ pub struct Rig {
     pub nodes: Vec<PoseNode>,
     /// The pose graph's edges, each from one node to another.
     pub edges: Vec<[u16; 2]>,
-    /// For each joint, the turn that is added when miserable, happy, sleepy and excited, as an axis times radians.
+    /// For each joint, the rotations that moods add to a pose: when miserable, happy, sleepy and excited. Each is an
+    /// axis times an angle in radians.
     pub adverbs: Vec<[Vec3; 4]>,
 }
 
@@ -20,18 +21,19 @@ pub struct Rig {
 pub struct Joint {
     pub name: String,
     pub parent: Option<u8>,
-    /// Its offset from its parent, when nothing is rotated.
+    /// The joint's offset from its parent in metres, when nothing is rotated.
     pub offset: Vec3,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PoseNode {
     pub pose: Pose,
-    /// The posture that it is nearest to: `stand`, `sit`, `down` or `beg`.
+    /// The posture that this node's pose is nearest to: `stand`, `sit`, `down` or `beg`.
     pub posture: String,
-    /// The poses at the same moment of its clip's low and high examples, between which a trick is shaped.
+    /// This node's pose in the low and the high variant of its animation clip, if the clip has them. Training shapes a
+    /// trick by blending between the two.
     pub examples: Option<[Pose; 2]>,
-    /// For each of the rig's adverbs, the share that this pose has room for, out of 255.
+    /// For each joint, the share of each mood's rotation in [`Rig::adverbs`] that this pose allows, out of 255.
     pub leeway: Vec<[u8; 4]>,
 }
 
@@ -43,16 +45,17 @@ pub struct Pose {
     pub rotations: Vec<Quat>,
 }
 
-/// A pose as it travels: a point along an edge of the pose graph.
+/// A dog's pose in the compact form that is sent to clients: a point along an edge of the pose graph.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stance {
     pub edge: u16,
-    /// How far along the edge it is, from 0 at its start to 255 at its end.
+    /// How far along the pose graph's edge the pose is, from 0 at its start to 255 at its end.
     pub phase: u8,
-    /// The blend between a clip's examples: its low one at -127, and its high one at 127.
+    /// The blend between two variants of the animation clip: the low one at -127, and the high one at 127.
     pub blend: i8,
-    /// The mood that colours the pose: from miserable to happy, and from sleepy to excited.
+    /// The happiness that colours the pose, from miserable at -127 to happy at 127.
     pub valence: i8,
+    /// The excitement that colours the pose, from sleepy at -127 to excited at 127.
     pub arousal: i8,
 }
 
@@ -76,7 +79,7 @@ impl PoseNode {
     }
 }
 
-/// How far a value lies toward its low end and toward its high end, each from 0 to 1.
+/// Splits a value from -127 to 127 into how far it is below zero and how far above, each from 0 to 1.
 fn sides(value: i8) -> [f32; 2] {
     let share = f32::from(value) / 127.0;
     [-share, share].map(|share| share.clamp(0.0, 1.0))

@@ -1,4 +1,4 @@
-//! What keeps people's text intact when a CSV file from either side is opened in a spreadsheet.
+//! Helpers that keep people's text intact when a CSV file from the client or the server is opened in a spreadsheet.
 
 /// The first character of a CSV file. Without it Excel misreads names that are not ASCII.
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";

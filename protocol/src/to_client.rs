@@ -85,34 +85,36 @@ pub enum ToClient {
         ticket: u32,
         reply: Reply,
     },
-    /// Where another person is, and as what. Until this comes, they are in the garden with no role.
+    /// The place that another person is in, and their role there. Until this comes, they are in the garden with no
+    /// role.
     AvatarStands {
         id: Id,
         place: u32,
         role: Option<String>,
-        /// Whether it is a member of staff whom a rule file drives.
+        /// Whether the avatar is driven by a script, as an institution's staff are, and not by a person.
         scripted: bool,
     },
     Standing(Standing),
     Board(Option<Board>),
-    /// All that the receiver may say now.
+    /// All the institutional messages that the receiver may send now.
     Sayables(Vec<Sayable>),
     /// The doors that have changed for the receiver, by their index in the map.
     Doors(Vec<(u32, [Passage; 2])>),
-    /// The room that a host is watching. What is in sight is then what is in that room.
+    /// The room that the receiver is watching as a host, if any. While they watch, they are sent the bodies in that
+    /// room instead of those round their avatar.
     Watching(Option<u32>),
     /// The bearings of people, who may include the receiver. Until this comes, each looks ahead and drives their own
     /// avatar.
     Bearings(Vec<(Id, Bearing)>),
     Agent(Box<Agent>),
-    /// The orders that can be given in this world.
+    /// The kinds of order that a person can give their agent in this world.
     Goals(Vec<GoalForm>),
     /// The state of an arena, by its index in the map. Until this comes, nobody is playing in it.
     Round {
         arena: u8,
         round: Round,
     },
-    /// How many pieces an arena has, and those that have changed.
+    /// How many pieces, such as rocks and flags, an arena has, and those that have changed, each with its index.
     Pieces {
         arena: u8,
         count: u8,
@@ -122,7 +124,7 @@ pub enum ToClient {
     Futures(Vec<Future>),
     /// The receiver's takes, and those that ship with the games.
     Takes(Vec<TakeLine>),
-    /// Like `Closing`, but the cause should pass, and the client may try again by itself.
+    /// The connection is about to close, for a reason that should pass. The client may reconnect by itself.
     Interrupted {
         reason: String,
     },
@@ -131,12 +133,13 @@ pub enum ToClient {
         token: String,
     },
     /// The session's id, which comes with the welcome. If the server has resumed a session, `received` is the number of
-    /// the last intent that reached it, and later ones may be sent again. Otherwise it cannot tell, and none should be.
+    /// the last intent that reached it, and later ones may be sent again. Otherwise the server cannot tell which
+    /// arrived, and no intent should be sent again.
     Session {
         id: String,
         received: Option<u64>,
     },
-    /// Like `Closing`, and the token that the client keeps will never serve again.
+    /// The connection is about to close, for this reason, and the client's saved sign-in token is no longer valid.
     SignedOut {
         reason: String,
     },
@@ -164,7 +167,7 @@ pub enum Thing {
     /// An empty hand that is raised to make a gesture.
     Hand,
     Butterfly,
-    /// A treat that was somebody's goods, such as a fish.
+    /// One of a person's goods, such as a fish, that has been tossed to a dog as a treat.
     Delicacy,
 }
 
@@ -189,9 +192,9 @@ pub struct You {
     pub heading: f32,
     /// Whether a walk is under way.
     pub moving: bool,
-    /// The dog that hands and voice address.
+    /// The person's current dog: the one that their clicks, treats, gestures and words go to.
     pub dog: Option<Id>,
-    /// The place that it is in, as an index into the map's places.
+    /// The place that the avatar is in, as an index into the map's places.
     pub place: u32,
 }
 
@@ -232,11 +235,12 @@ impl Footing {
 pub struct DogMotion {
     pub footing: Footing,
     pub stance: Stance,
-    /// What its gaze follows, while its head is free to turn.
+    /// The point that the dog is looking at, while its head is free to turn.
     pub gaze: Option<Centimetres>,
-    /// How far its ears are pricked, from 0 to 255, and toward which side: 127 is its left.
+    /// How far the dog's ears are pricked, from 0 to 255, and which way they turn, from -127 for its right to 127 for
+    /// its left.
     pub ears: (u8, i8),
-    /// Whether it has a ball in its mouth.
+    /// Whether the dog has a ball in its mouth.
     pub carrying: bool,
 }
 
@@ -244,7 +248,8 @@ pub struct DogMotion {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Event {
-    /// The receiver's own intent, written as a command, could not be carried out.
+    /// One of the receiver's intents could not be carried out. `message` names it as a typed command, and `reason` says
+    /// why.
     Refused {
         message: String,
         reason: String,
@@ -254,7 +259,7 @@ pub enum Event {
         dog: Id,
         known: bool,
     },
-    /// Somebody used their hands.
+    /// Somebody clicked, tossed a treat, petted or scolded.
     Hand {
         by: Id,
         hand: Hand,
@@ -265,8 +270,8 @@ pub enum Event {
         dog: Id,
         sound: String,
     },
-    /// A dog showed a feeling: `expectant` (at a charged click), `surprised`, `disappointed`,
-    /// `pleased`, `sorry` or `inspired` (at a new trick).
+    /// A dog showed a feeling: `expectant` (at a click that predicts food), `surprised`, `disappointed`, `pleased`,
+    /// `sorry` or `inspired` (at learning a new trick).
     Shows {
         dog: Id,
         feeling: String,
@@ -284,7 +289,7 @@ pub enum Event {
         by: String,
         /// The message, with any password hidden.
         message: String,
-        /// The same as a sentence, if the rule file gives one.
+        /// The accepted message as a sentence, if the rule file gives one.
         text: String,
     },
     /// An institution tells the receiver something, such as a fine or a sanction.
@@ -311,16 +316,16 @@ pub enum Event {
         game: String,
         score: i32,
         text: String,
-        /// Whether their agent played it. Its report then tells of it too.
+        /// Whether the receiver's agent played the round. If so, the report on its order gives the result too.
         by_agent: bool,
     },
-    /// Why a dog took the receiver's own word for no cue. Nobody else is told.
+    /// A dog did not recognise the receiver's spoken word as a cue, for this reason. Nobody else is told.
     Missed {
         dog: Id,
         why: Miss,
     },
-    /// In place of `Accepted`, for a host who is watching a scene: a message that was not said to all in that scene. It
-    /// must stay off the projector.
+    /// Sent instead of `Accepted` to a host who is watching a scene, for a message that was not public in that scene.
+    /// The host's screen may be on a projector, so the client must keep this off it.
     Confided {
         by: String,
         message: String,
@@ -353,17 +358,17 @@ impl Event {
     }
 }
 
-/// Why a spoken word was taken for no cue.
+/// Why a dog did not recognise a spoken word as any of its cues.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Miss {
-    /// It hardly stood out from the background.
+    /// The word hardly stood out from the background noise.
     TooQuiet,
-    /// It was so loud that the microphone distorted it.
+    /// The word was so loud that the microphone distorted it.
     Clipped,
-    /// Other talk covered it.
+    /// Other talk in the background covered the word.
     TalkBehind,
-    /// It was close to a cue, but not close enough.
+    /// The word sounded close to one of the dog's cues, but not close enough.
     Close {
         /// The cue's number.
         cue: u32,
@@ -384,7 +389,7 @@ pub enum Hand {
 }
 
 impl Hand {
-    /// Returns the name of the command that does it.
+    /// Returns the name of the typed command for this act, such as `click`.
     #[doc(hidden)]
     pub fn name(self) -> &'static str {
         match self {

@@ -44,12 +44,12 @@ pub enum ToServer {
     Invited {
         code: String,
     },
-    /// Signs in with what [`crate::ToClient::Token`] brought.
+    /// Signs in without a password, with a token from an earlier [`crate::ToClient::Token`].
     SignInWithToken {
         token: String,
     },
-    /// Asks to resume a session whose connection was lost. It comes before signing in. Events after this number are
-    /// sent again.
+    /// Asks, before signing in, to resume a session whose connection was lost. The server sends again the events
+    /// numbered after `last_event`.
     Resume {
         session: String,
         last_event: u64,
@@ -64,7 +64,8 @@ pub enum ToServer {
     },
 }
 
-/// Something that a person tries to do. `seen` is the tick that was on their screen.
+/// Something that a person tries to do. Where an intent has a `seen` field, that is the tick that was on their screen
+/// when they acted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Intent {
     /// One tick's worth of walking, by [`crate::walk::step`].
@@ -84,7 +85,8 @@ pub enum Intent {
     Adopt {
         name: String,
     },
-    /// Chooses the dog that hands and voice address, and calls it. An owner tells apart dogs of one name.
+    /// Calls a dog, and makes it the one that the person's clicks, treats and words go to. `owner` picks among dogs
+    /// that share a name.
     Address {
         dog: String,
         owner: Option<String>,
@@ -101,12 +103,13 @@ pub enum Intent {
     Scold {
         seen: u64,
     },
-    /// A word for those with no microphone.
+    /// Says a word to the dog by typing it, for people who have no microphone.
     TypeWord {
         word: String,
         seen: u64,
     },
-    /// A sound has begun over this background. Its cepstra follow.
+    /// The microphone has picked up the start of a sound, whose cepstra follow in `WordContinues`. `noise` is the
+    /// background noise.
     WordBegins {
         noise: Cepstrum,
         seen: u64,
@@ -115,7 +118,7 @@ pub enum Intent {
         cepstra: Vec<Cepstrum>,
     },
     WordEnds,
-    /// The sound was no word: a bang, or long talk.
+    /// Ends the sound under way as not being a word: it was a bang, or talk that went on too long.
     WordAbandoned,
     /// The middle pitch of the word under way, sent just before its end if it has one.
     WordPitch {
@@ -131,7 +134,7 @@ pub enum Intent {
     },
     /// Puts the lure away, or lowers the empty hand.
     LowerHand,
-    /// Throws the ball toward a point, or with none, some way ahead.
+    /// Throws the ball toward `point`, or some way ahead if that is `None`.
     Throw {
         point: Option<Vec2>,
     },
@@ -139,12 +142,12 @@ pub enum Intent {
     Wear {
         avatar: String,
     },
-    /// Lets another person train the addressed dog, or no longer.
+    /// Gives another person permission to train the sender's current dog, or withdraws it.
     Allow {
         person: String,
         allowed: bool,
     },
-    /// Names one of the addressed dog's learned tricks.
+    /// Names one of the tricks that the sender's current dog has learned.
     NameTrick {
         trick: String,
         name: String,
@@ -160,7 +163,8 @@ pub enum Intent {
         first: bool,
         bytes: Vec<u8>,
     },
-    /// Makes a new dog from the parts sent, under the file's name or this one.
+    /// Makes a new dog from the dog file that was uploaded with `ImportPart`. It gets `name`, or else the name in the
+    /// file.
     Import {
         name: Option<String>,
     },
@@ -169,31 +173,33 @@ pub enum Intent {
     Say {
         text: String,
     },
-    /// A line for those in the same room, or in the garden for those in sight.
+    /// Sends a line of chat to the people in the same room, or in the garden to those in sight.
     Chat {
         text: String,
     },
-    /// Tosses one of the person's goods to the dog as a treat. With no name, it is the first that a dog eats.
+    /// Tosses one of the person's goods to the dog as a treat. If `good` is `None`, it is the first of their goods that
+    /// a dog eats.
     Feed {
         good: Option<String>,
         seen: u64,
     },
     Host(HostOrder),
-    /// A hop, which clears nothing and leaves a walk as it is.
+    /// Makes the avatar hop. The hop gets it over no obstacle, and does not interrupt a walk.
     Jump,
-    /// Turns the head and the upper body, until the next. It is ignored while the agent drives.
+    /// Turns the avatar's head and upper body, which stay so until the next `Glance`. It is ignored while the agent
+    /// drives.
     Glance(Glance),
     Agent(AgentOrder),
     Game(GameOrder),
-    /// Gives one of the addressed dog's spoken cues or gestures a label for people to read, or with none removes it.
+    /// Gives a spoken cue or gesture of the sender's current dog a label for people to read. `None` removes the label.
     LabelCue {
         cue: u32,
         label: Option<String>,
     },
     /// The word under way overloaded the microphone. It is sent just before the word's end.
     WordClipped,
-    /// The pitch of the word under way at every second cepstrum, or 0 where there is none. It is sent just before the
-    /// word's end.
+    /// The pitch in hertz of the word being spoken, at every second cepstrum, or 0 where it has no pitch. It is sent
+    /// just before the word's end.
     WordIntonation {
         hertz: Vec<u16>,
     },

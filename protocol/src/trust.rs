@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 
-/// In an address, what comes before the fingerprint of the server's own certificate.
+/// The text in a server's address that comes just before the fingerprint of its self-signed certificate.
 pub const PIN_QUERY: &str = "/?pin=";
-/// The hexadecimal digits of a fingerprint. Half of a SHA-256 is plenty, and keeps an invitation short.
+/// The number of hexadecimal digits in a certificate's fingerprint. Half of a SHA-256 is plenty, and keeps an
+/// invitation short.
 pub const FINGERPRINT_DIGITS: usize = 32;
 
 /// Returns the fingerprint of a certificate in DER form.
@@ -15,7 +16,8 @@ pub fn fingerprint(certificate: &[u8]) -> String {
     Sha256::digest(certificate)[..FINGERPRINT_DIGITS / 2].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// A secret that lets the server's own user make a host's account. It is in a file that only they can read.
+/// Where to find the secret key with which the user who runs a server can make a host's account. The key is in a file
+/// that only that user can read.
 pub struct HostKey {
     pub file: PathBuf,
     /// What the file has before the key. A client sends nothing from a file that lacks it.

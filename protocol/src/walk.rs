@@ -7,13 +7,13 @@ use glam::{Vec2, Vec3};
 use crate::barrier::{self, Barrier};
 use crate::{Area, Map, TICK_SECONDS, WALL_THICKNESS};
 
-/// An avatar's walking speed.
+/// An avatar's walking speed, in metres a second.
 pub const WALK_SPEED: f32 = 2.0;
-/// An avatar's running speed.
+/// An avatar's running speed, in metres a second.
 pub const RUN_SPEED: f32 = 4.0;
-/// From the crouch before a jump to the end of its landing.
+/// How long an avatar's jump lasts, from the crouch to the end of the landing.
 pub const JUMP_SECONDS: f32 = 0.7;
-/// How near an avatar's centre comes to an obstacle.
+/// An avatar's collision radius: the least distance in metres between its centre and an obstacle.
 pub const AVATAR_RADIUS: f32 = 0.3;
 
 /// Where an avatar is after one tick of walking along `direction`, sliding along what it meets.
@@ -32,8 +32,8 @@ pub fn stride(direction: Vec2, run: bool) -> Vec2 {
     direction.clamp(-Vec2::ONE, Vec2::ONE).clamp_length_max(1.0) * speed * TICK_SECONDS
 }
 
-/// Where a body of this radius ends when it moves a short way from `from` toward `to`.
-/// One that is in a shut door is eased out, on the side that its centre is on.
+/// Returns where a body of this radius ends up after a short move from `from` toward `to`, sliding along obstacles. A
+/// body that overlaps a shut door is eased out, on the side that its centre is on.
 #[doc(hidden)]
 pub fn slide(map: &Map, is_open: impl FnMut(usize) -> bool, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
     let end = barrier::slide(map, is_open, from, pushed_clear(map, to, radius), radius);
@@ -41,7 +41,8 @@ pub fn slide(map: &Map, is_open: impl FnMut(usize) -> bool, from: Vec2, to: Vec2
     if is_clear_of_landmarks(map, end, radius) || !is_clear_of_landmarks(map, from, radius) { end } else { from }
 }
 
-/// The door by which a short move takes a centre out of `place`, and the place that it enters.
+/// If a short move from `from` to `to` leaves `place` through a door, returns the door's index and the place that the
+/// move enters.
 pub fn door_crossed(map: &Map, place: u32, from: Vec2, to: Vec2) -> Option<(usize, u32)> {
     if !map.is_built_on(Area::spanning([from, to])) {
         return None;
@@ -102,7 +103,7 @@ pub fn on_ground(point: Vec2) -> Vec3 {
     Vec3::new(point.x, 0.0, point.y)
 }
 
-/// The distance from a point to a straight stretch.
+/// Returns the distance from a point to the line segment between `from` and `to`.
 #[doc(hidden)]
 #[inline]
 pub fn distance_to_stretch(point: Vec2, from: Vec2, to: Vec2) -> f32 {

@@ -27,7 +27,8 @@ impl Bits {
         Self::new(((shifted - (1 << length)) << 1 | 1) << zeros, zeros + 1 + length)
     }
 
-    /// A flag, and if it is set, a number for 1, -1, 2, -2 and so on.
+    /// Encodes a signed change: a flag for whether it is nonzero, and if so an exponential Golomb code in which 0, 1,
+    /// 2, 3 stand for 1, -1, 2, -2, and so on.
     pub(super) fn change(change: i16, order: u32) -> Self {
         match u32::from(change.unsigned_abs()).checked_sub(1) {
             None => Self::flag(false),
@@ -41,7 +42,7 @@ impl Bits {
         Self::new(self.bits() | next.bits() << self.count(), self.count() + next.count())
     }
 
-    /// Adds these bits to a list. They join its last entry if that has room.
+    /// Appends these bits to a list, merging them into its last entry if that has room.
     pub(super) fn add_to(self, list: &mut Vec<Self>) {
         match list.last_mut().filter(|last| last.count() + self.count() <= MAX_BITS) {
             Some(last) => *last = last.then(self),
@@ -61,7 +62,7 @@ impl Bits {
 
 #[derive(Default)]
 pub(super) struct Writer {
-    /// The output. It runs on past the whole bytes that are written, with room for eight more.
+    /// The output buffer. It is longer than what has been written, so that eight bytes can be stored at once.
     bytes: Vec<u8>,
     cursor: Cursor,
 }
@@ -70,12 +71,13 @@ pub(super) struct Writer {
 struct Cursor {
     whole: usize,
     waiting: u64,
-    /// The number of bits that wait for a whole byte. It is always under 8.
+    /// The number of bits that have been written since the last whole byte. It is always under 8.
     waiting_bits: u32,
 }
 
 impl Cursor {
-    /// Writes bits. It has no branch that depends on them, which the processor would often predict wrongly.
+    /// Writes bits at the cursor, and moves past them. It has no branch that depends on the bits, since the processor
+    /// would often predict one wrongly.
     #[inline]
     fn put(&mut self, bytes: &mut [u8], next: Bits) {
         let bits = self.waiting | next.bits() << self.waiting_bits;

@@ -16,11 +16,12 @@ pub enum Body {
     Thing(Thing, Id),
 }
 
-/// All of a body that changes from tick to tick.
+/// A body's state that changes from tick to tick, such as its position, heading and pose, quantised to small integers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Channels(pub(super) [i16; 14]);
 
-/// For each channel, how many bits its change in one tick usually has. Those that seldom change come second.
+/// Returns, for a kind of body, how many bits each channel's change in one tick usually takes. The first list has the
+/// channels that often change, and the second those that seldom do.
 pub(super) fn layout(kind: u32) -> [&'static [u32]; 2] {
     match kind {
         AVATAR => [&[4, 4, 6], &[2, 2, 0]],

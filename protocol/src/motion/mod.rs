@@ -32,7 +32,8 @@ const AGAIN: u32 = 1;
 const NEW: u32 = 2;
 
 impl Channels {
-    /// Encodes the third part of a record, and adds it to a list. `tier` is the logarithm of the pace, and is under 8.
+    /// Encodes each channel's change since `before`, and appends the bits to `list`. The body is sent once in 2^`tier`
+    /// ticks, and `tier` is under 8.
     pub fn encode_change(&self, before: &Self, body: Body, tier: u8, list: &mut Vec<Bits>) {
         let [usual, seldom] = layout(body.kind_and_id().0);
         let change = |it: usize| self.0[it].wrapping_sub(before.0[it]);
@@ -55,7 +56,7 @@ fn raised(order: u32, channel: usize, tier: u8) -> u32 {
     order + if channel < 2 { u32::from(tier) } else { 0 }
 }
 
-/// An encoded change that is so small that its whole record fits in one word.
+/// A body's encoded change that is small enough to fit in one [`Bits`], together with the start of its record.
 #[derive(Clone, Copy, Default)]
 pub struct ShortChange(Bits);
 
@@ -66,7 +67,8 @@ impl ShortChange {
     }
 }
 
-/// Writes one [`ToClient::Motion`]. Slots must rise from call to call.
+/// Writes one [`ToClient::Motion`]. Each body in the client's view has a numbered slot, and slots must be written in
+/// rising order.
 #[derive(Default)]
 pub struct Packer {
     writer: Writer,
@@ -74,8 +76,8 @@ pub struct Packer {
 }
 
 impl Packer {
-    /// Writes a slot's change, as [`Channels::encode_change`] encoded it at the slot's tier. The slot may then move to
-    /// another tier.
+    /// Writes the change to the body in a slot, as [`Channels::encode_change`] encoded it. With `new_slowness`, the
+    /// body is from then on sent once in 2^`new_slowness` ticks.
     #[inline]
     pub fn change(&mut self, slot: usize, change: &[Bits], new_slowness: Option<u8>) {
         let header = new_slowness.map_or(Bits::flag(false), |tier| header(tier, 0));
@@ -85,8 +87,8 @@ impl Packer {
         }
     }
 
-    /// Writes the short changes of several slots that keep their tier, several times as fast as one by one. Bit `n` of
-    /// `chosen` stands for slot `first + n`, and `change` is given that `n`.
+    /// Writes the short changes of several slots whose update rate stays the same, several times as fast as one by one.
+    /// Bit `n` of `chosen` stands for slot `first + n`, and `change(n)` returns that slot's change.
     #[inline]
     pub fn short_changes(&mut self, first: usize, mut chosen: u64, change: impl Fn(usize) -> ShortChange) {
         if chosen == 0 {
@@ -107,7 +109,8 @@ impl Packer {
         self.writer.put_all(records);
     }
 
-    /// Writes a body's whole state. It is for one that is new to its slot, or whose changes the client has missed.
+    /// Writes a body's whole state instead of a change. It is for a body that is new to its slot, or whose changes the
+    /// client has missed.
     pub fn restate(&mut self, slot: usize, body: Body, is_new: bool, channels: &Channels, tier: u8) {
         self.begin(slot, header(tier, if is_new { NEW } else { AGAIN }));
         let (kind, id) = body.kind_and_id();

@@ -7,7 +7,7 @@ use rand::rngs::ChaCha8Rng;
 use crate::people::People;
 use crate::space::garden::Garden;
 
-/// The ground, the time and who is here. The world changes it, and lends it to the subsystems to read.
+/// The facts that every subsystem may read: the garden, the time and who is here. Only the world changes them.
 pub(crate) struct Context {
     pub garden: Garden,
     pub people: People,
@@ -24,8 +24,8 @@ impl Context {
         self.garden.map()
     }
 
-    /// Returns a new random generator for one user of chance, such as a dog. Each user must have its own stream number.
-    /// The tick is part of the seed, or a dog would act alike at every visit.
+    /// Returns a new random generator for one consumer, such as a dog, which must have its own `stream` number. The
+    /// present tick is part of the seed, or a dog would act the same way each time that its owner joined.
     pub fn generator(&self, stream: Id) -> ChaCha8Rng {
         let mut seed = [0; 32];
         for (part, number) in seed.chunks_mut(8).zip([self.seed, stream, self.now]) {

@@ -28,7 +28,8 @@ pub(crate) struct Location {
 impl Location {
     pub const GARDEN: Self = Self { place: GARDEN, instance: 1 };
 
-    /// Whether a viewer can see into this instance. From outside a room, only its first instance is seen.
+    /// Whether a viewer at another location can see what is at this one. Inside a room they see only their own instance
+    /// of it, and from outside only its first.
     pub fn is_visible_from(self, viewer: Self) -> bool {
         let seen = if self.place == viewer.place { viewer.instance } else { 1 };
         self.instance == seen

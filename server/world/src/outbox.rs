@@ -16,7 +16,7 @@ pub(crate) struct Outbox {
 
 /// An event for everybody within earshot of a point.
 pub(crate) struct Broadcast {
-    /// The person whom the event concerns. They get it directly, and not as a bystander.
+    /// The person whom the event is about. They are sent it directly, and so are left out of the broadcast.
     pub concerns: PersonId,
     pub position: Vec2,
     pub event: Event,

@@ -17,7 +17,7 @@ pub(crate) struct People {
 #[derive(Serialize, Deserialize)]
 struct Person {
     name: String,
-    /// Whether they have disconnected, and left their avatar to their agent.
+    /// Whether the person has disconnected, and left their avatar to their agent.
     is_away: bool,
 }
 

@@ -172,12 +172,13 @@ pub(crate) enum Refusal {
 }
 
 impl Refusal {
-    /// Names the command that this refuses.
+    /// Pairs this reason with the name of the command that it refuses.
     pub fn of(self, command: &str) -> Refused {
         Refused { command: command.into(), reason: self }
     }
 
-    /// Refuses text that is not repeated back, since it may hold a password anywhere.
+    /// Pairs this reason with an ellipsis in place of the command, for text that must not be repeated back since it may
+    /// hold a password anywhere.
     pub fn of_hidden_text(self) -> Refused {
         self.of("…")
     }

@@ -31,15 +31,15 @@ pub struct SavedPerson {
     pub avatar: Option<SavedAvatar>,
     pub dogs: Vec<(Id, SavedDog, Memory)>,
     pub agent: SavedAgent,
-    /// Their recorded demonstrations of the games, by number.
+    /// The person's recorded demonstrations of the games, by take number.
     pub takes: BTreeMap<u32, Take>,
     pub is_host: bool,
-    /// Whether their account has a password. The owner of a world that a window started has none.
+    /// Whether the person's account has a password. Somebody whose own window started the world has none.
     pub has_password: bool,
     pub is_muted: bool,
-    /// The name of each of their dogs that could not be read, and why.
+    /// The name of each of the person's dogs that could not be read, and why.
     pub damaged_dogs: Vec<(String, String)>,
-    /// Notices to show them when they join.
+    /// Notices to show the person when they join.
     pub notices: Vec<String>,
 }
 
@@ -58,7 +58,7 @@ pub struct SavedAvatar {
 pub(crate) type AvatarName = &'static str;
 
 impl SavedAvatar {
-    /// Returns the look of this name, or a newcomer's if there is none.
+    /// Returns the entry of [`courtyard_protocol::AVATARS`] with this name, or a newcomer's look if there is none.
     pub fn called(name: &str) -> &'static str {
         AVATARS.into_iter().find(|known| *known == name).unwrap_or(AVATARS[0])
     }
@@ -76,7 +76,7 @@ pub struct SavedDog {
     pub coat: u8,
     pub position: Vec2,
     pub heading: f32,
-    /// The names of the people besides its owner who may train it, sorted.
+    /// The names of the people besides its owner who may train the dog, sorted.
     pub trainers: Vec<String>,
 }
 
@@ -96,8 +96,9 @@ pub struct Agenda {
     pub last_number: u32,
     /// The unfinished recording of the walk that the person was on when they left.
     pub leg: Option<Recording>,
-    /// The open orders, oldest first. The reports are in the same order.
+    /// The agent's orders that have not ended yet, oldest first.
     pub orders: Vec<SavedOrder>,
+    /// The agent's reports on orders that have ended, oldest first.
     pub reports: Vec<SavedReport>,
 }
 
@@ -137,7 +138,8 @@ pub struct Changes {
     pub graphs: BTreeMap<Id, Revisions>,
     /// Changed takes, by person and take number. None stands for a take that has been deleted.
     pub takes: BTreeMap<(Id, u32), Option<Take>>,
-    /// Changed agendas. They must be committed together with `institutions`, or a crash could repeat a purchase.
+    /// The changed orders and reports of agents, by person. They must be committed together with `institutions`, or a
+    /// crash could repeat a purchase.
     pub agendas: BTreeMap<Id, Agenda>,
     /// The notices that wait for people who are away, by name. Each list replaces the one that was saved.
     pub missed: BTreeMap<String, Vec<String>>,

@@ -58,7 +58,8 @@ impl<K: Copy + Hash + Ord, Row> Table<K, Row> {
         self.0.iter_mut().map(|(id, row)| (*id, row))
     }
 
-    /// Returns the rows of these ids, which must rise. An id that has no row is skipped.
+    /// Returns mutable references to the rows of these ids, which must be in rising order. An id that has no row is
+    /// skipped.
     pub fn some_mut<'a>(&'a mut self, ids: &[K]) -> impl Iterator<Item = (K, &'a mut Row)> + use<'a, K, Row> {
         let positions = Vec::from_iter(ids.iter().filter_map(|id| self.position(*id)));
         let mut rows = self.0.iter_mut();

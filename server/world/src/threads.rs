@@ -3,9 +3,10 @@
 use std::sync::Mutex;
 use std::thread::{Builder, scope};
 
-/// The fewest parts that make it worth starting another thread.
+/// The fewest work items, such as dogs or frames, that make it worth starting another thread.
 const MIN_PARTS_PER_THREAD: usize = 128;
-/// How many parts a thread takes at a time. It is small, so that a thread that the system holds up delays only a few.
+/// How many work items a thread takes at a time. It is small, so that a thread that the system holds up delays only a
+/// few.
 const BATCH: usize = 16;
 
 /// Runs `work` on all the parts, with up to one thread for each scratch buffer. The caller's thread is one of them, so

@@ -30,28 +30,31 @@ use crate::refusal::Refused;
 use crate::space::arenas::arena_of;
 use crate::space::building;
 
-/// How often the plan is checked against the rules.
+/// How often an agent checks its plan against the institution's rules, and plans again.
 const REVISING_TICKS: u64 = 2 * TICKS_PER_SECOND;
-/// How soon the agent sets off on a new order.
+/// The longest that an agent pauses before it starts to walk on a new order.
 const REACTION_TICKS: usize = 6;
-/// How soon it pays for what it has won.
+/// How long an agent waits before it pays for something that it has won.
 const PAYING_TICKS: u64 = TICKS_PER_SECOND;
-/// How often it tries a message that may yet be accepted.
+/// How long an agent waits before it repeats a message that was refused for a temporary reason.
 const RETRY_TICKS: u64 = 5;
-/// The nearest and the farthest that it waits before a shut door.
+/// The least and the greatest distance from a shut door at which an agent waits. The person's name picks a distance
+/// between them.
 const WAITING_METRES: [f32; 2] = [1.2, 2.6];
-/// The longest that it walks on into a room, after the door that was its goal.
+/// The longest that an agent walks on into a room, after passing the door that completed its order.
 const MAX_SETTLING_TICKS: u64 = 6 * TICKS_PER_SECOND;
-/// After this many steps that went nowhere, a leg is made again.
+/// After more than this many steps that barely moved the avatar, an agent plans its present leg again.
 const STUCK_TICKS: u32 = 20;
-/// After this many attempts at a leg, its deed counts as out of reach.
+/// How many times an agent plans the walk to a door or a message before it treats that deed as unreachable.
 const MAX_ATTEMPTS: u32 = 4;
-/// How near to a door's sill a walk may end and have its last step taken again.
+/// If an agent's walk ends within this distance of a door's threshold, it repeats its last step to get through.
 const SILL_METRES: f32 = 0.3;
-/// The length of a step that only turns the avatar, as the lightest touch of a stick does.
+/// The length of a step's direction vector that turns the avatar almost without moving it, as the lightest touch of a
+/// joystick does.
 const TURNING: f32 = 0.001;
 
-/// How an order stands after a part of a turn.
+/// What an agent's decision came to: an action for the world to carry out, the end of its turn for this tick, or a
+/// completed order.
 pub(super) enum Progress {
     Act(Action, Pending),
     /// The turn is over, and the order goes on in the next tick.
@@ -59,60 +62,68 @@ pub(super) enum Progress {
     Done,
 }
 
-/// What the agent has asked for, and so where its turn goes on from.
+/// The kind of action that an agent has asked the world for. It decides how the agent's turn resumes once the outcome
+/// is known.
 pub(super) enum Pending {
-    /// An action after which the turn is over.
+    /// An action after which the agent does nothing more in this tick.
     Last,
-    /// Keeping any take of the game that it is to play.
+    /// A request to end and keep any take that the person is recording of the game which the agent is about to play.
     Take(Play),
-    /// A seat in that game.
+    /// A request for a seat in the game that the agent has been told to play.
     Seat,
     /// A message that an errand called for.
     ErrandMessage(Planning),
     /// A step toward the plan's next deed.
     Step,
-    /// The message that is that deed.
+    /// A message that is the next deed in the agent's plan.
     Message,
-    /// A look round while it waits for an errand's chance.
+    /// A look round, while the agent waits in a room for a chance to act on an errand.
     Glance,
 }
 
 /// The goal and the deadline that this tick's planning works toward.
 pub(super) struct Planning {
-    /// The payment that comes before the order's own goal, if it has won something.
+    /// The goal of paying for something that the agent has won, if a payment is owed. It comes before the order's own
+    /// goal.
     debt: Option<Goal>,
     /// The tick by which the goal must be met.
     due: u64,
 }
 
-/// The state of the order under way. A crash loses it, and it is worked out again.
+/// An agent's working state for the order under way: its plan, its present walk and its timers. A crash loses this, and
+/// it is then worked out again.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Drive {
-    /// The order's own goal, or for a time the payment for what it has won.
+    /// The goal that the plan leads to: the order's own, or for a time the payment for something that the agent has
+    /// won.
     goal: Goal,
     pub plan: DeedPlan,
     pub leg: Option<Leg>,
     /// What the agent is doing, as its person reads it.
     pub doing: String,
-    /// Whether it is waiting in a room for an errand's chance.
+    /// Whether the agent is waiting in a room for a chance to act on its errand, such as a lot to bid for.
     pub is_waiting_for_chance: bool,
     local_avoidance: LocalAvoidance,
     idling: Idling,
     #[serde(with = "courtyard_arena::serde_rng")]
     random: ChaCha8Rng,
     is_first_leg: bool,
-    /// The ticks at which to check the plan again, to try speaking, and to stop settling into a room.
+    /// The tick at which the plan is next checked against the rules.
     revise_at: u64,
+    /// The earliest tick at which the agent may try its next message.
     speak_at: u64,
+    /// The tick at which the agent stops walking on into the room that was its goal.
     settle_until: u64,
     last_step: Option<Step>,
-    /// How many steps of this leg have gone nowhere, and how many times the leg has been made.
+    /// How many steps of the present leg have barely moved the avatar.
     stuck_steps: u32,
+    /// How many times the present leg has been planned.
     attempts: u32,
-    /// Where the step that it has just asked for began, and its length.
+    /// The starting point, and the length in metres, of the step that the agent has just asked for. They show afterward
+    /// whether the avatar is stuck.
     #[serde(skip)]
     step_asked: Option<(Vec2, f32)>,
-    /// The deeds that it has done while following the plan in this turn.
+    /// The deeds that the agent has done while following its plan in this tick.
     #[serde(skip)]
     deeds_done: Vec<Deed>,
 }
@@ -146,7 +157,8 @@ impl Drive {
     }
 }
 
-/// The parts of an agent that driving uses, with its view of the world.
+/// Makes an agent's decisions for one tick of an order. It borrows the parts of the agent that this needs, and a view
+/// of the world.
 pub(super) struct Driver<'a> {
     view: &'a AgentView<'a>,
     outbox: &'a mut Outbox,
@@ -160,7 +172,7 @@ pub(super) struct Driver<'a> {
 }
 
 impl<'a> Driver<'a> {
-    /// Returns None if the agent has no order under way.
+    /// Borrows an agent in order to run its present order. Returns `None` if it has no order under way.
     pub fn new(agent: &'a mut Agent, is_new: bool, view: &'a AgentView, outbox: &'a mut Outbox) -> Option<Self> {
         Some(Self {
             view,
@@ -217,7 +229,7 @@ impl<'a> Driver<'a> {
         }
     }
 
-    /// Takes the controls if the avatar is at the game's arena, and otherwise heads there.
+    /// Has the agent join a game if the avatar is at the game's arena, and otherwise walk toward that arena.
     fn go_and_play(&mut self, play: Play) -> Result<Progress, Failure> {
         let view = self.view;
         let side = play.choose_side(view)?;
@@ -253,7 +265,8 @@ impl<'a> Driver<'a> {
         Ok(self.walk_on(Pending::Last))
     }
 
-    /// Checks that the order can go on, and says whatever an errand calls for, even on the way to where it will wait.
+    /// Ends the order if it is done, or out of budget or time. Otherwise says any message that an errand calls for now,
+    /// and follows the plan toward the goal.
     fn pursue_goal(&mut self) -> Result<Progress, Failure> {
         if !self.is_on_foot() {
             return Ok(Progress::Act(Action::LeaveGame, Pending::Last));
@@ -348,7 +361,7 @@ impl<'a> Driver<'a> {
         }
     }
 
-    /// Starts on a leg. If the person has never shown it, they are told.
+    /// Starts to walk a leg. If the leg is improvised, because the person never demonstrated it, they are told so.
     fn set_off(&mut self, mut leg: Leg, from: &str, to: &str) {
         if self.drive.is_first_leg {
             self.drive.is_first_leg = false;
@@ -363,7 +376,8 @@ impl<'a> Driver<'a> {
         *self.version += 1;
     }
 
-    /// Walks toward the plan's next deed, or waits at its door, or says it.
+    /// Works on the plan's next deed for one tick: walks toward it, waits if it is a shut door, or says it if it is a
+    /// message.
     fn follow_plan(&mut self) -> Progress {
         self.drive.deeds_done.clear();
         let Some(Opening { deed, .. }) = self.drive.plan.steps.first() else {
@@ -403,7 +417,8 @@ impl<'a> Driver<'a> {
         self.finish_turn()
     }
 
-    /// Says the plan's next deed. An errand has nothing to say until its chance comes, and looks about meanwhile.
+    /// Says the message that is the plan's next deed. On an errand with nothing to say yet, the agent waits and looks
+    /// about instead.
     fn speak_or_wait(&mut self) -> Progress {
         let now = self.view.now();
         let drive = &mut *self.drive;
@@ -451,7 +466,8 @@ impl<'a> Driver<'a> {
         Progress::Going
     }
 
-    /// Asks for the next step of a leg that should not have ended yet. If it has, the leg counts as stuck.
+    /// Asks for the next step of the present leg. If the leg has run out before reaching its goal, the agent counts as
+    /// stuck.
     fn walk_on(&mut self, pending: Pending) -> Progress {
         let Some(step) = self.next_step() else {
             self.drive.stuck_steps += STUCK_TICKS;
@@ -460,7 +476,8 @@ impl<'a> Driver<'a> {
         Progress::Act(step, pending)
     }
 
-    /// Returns this tick's step of the leg, or None if the leg is over. While the agent gives way, the step is empty.
+    /// Returns the action for this tick's step of the leg, or `None` if the leg is over. While the agent waits for
+    /// somebody to pass, the action has no intents.
     fn next_step(&mut self) -> Option<Action> {
         let drive = &mut *self.drive;
         let leg = drive.leg.as_mut()?;

@@ -13,21 +13,22 @@ use serde::{Deserialize, Serialize};
 use crate::ids::{GARDEN, PlaceId};
 use crate::space::navigation::{self, Confines};
 
-/// How far a walk may cut into an avatar's radius. People brush past things, and a straight step between two of their
-/// positions cuts a little nearer still.
+/// The metres by which an agent's walk may cut into the avatar's collision radius. People brush past things, and a
+/// straight step between two of their recorded positions cuts a little nearer still.
 const GRAZE: f32 = 0.02;
 const REACH: f32 = AVATAR_RADIUS - GRAZE;
-/// The extra room that a new route leaves beside a landmark: a comfortable gap if there is one, or else just enough.
+/// The extra metres that a new route leaves beside a landmark, in the order in which they are tried: a comfortable gap,
+/// and then just enough.
 const MARGINS: [f32; 2] = [GRAZE + 0.06, GRAZE + 0.002];
-/// How far outside an obstacle a route turns.
+/// The metres outside an obstacle's edge at which a route's waypoints are put.
 const BERTH: f32 = 0.06;
-/// A gap between two discs that is under this wide gets waypoints of its own.
+/// A gap between two round obstacles that is narrower than this, in metres, gets waypoints through its middle.
 const NARROW: f32 = 0.3;
-/// The most landmarks that a route is searched round.
+/// The most landmarks that one route search will try to get round before it gives up.
 const MAX_IN_THE_WAY: usize = 64;
-/// The least and the most distance past a door's line at which a leg ends.
+/// The least and the most metres beyond a door's line at which a walk through that door ends.
 const PAST_THE_SILL: [f32; 2] = [0.03, 0.25];
-/// How far from a door's posts a leg passes.
+/// The least distance in metres between a door's posts and the avatar's centre as it walks through.
 const POST_BERTH: f32 = AVATAR_RADIUS + WALL_THICKNESS / 2.0 + GRAZE;
 
 /// A round obstacle. Its radius includes the avatar's, so the avatar can be treated as a point.
@@ -42,7 +43,8 @@ impl Disc {
         distance_to_stretch(self.centre, from, to) < self.radius
     }
 
-    /// Returns waypoints through the gap between two discs, if it is too narrow for the corners of either ring.
+    /// Returns waypoints through the gap between two discs, if the gap is so narrow that the usual waypoints round each
+    /// disc may not fit in it.
     fn gap_to(self, other: Self) -> impl Iterator<Item = Vec2> {
         let (way, distance) = (other.centre - self.centre).normalize_and_length();
         let width = distance - self.radius - other.radius;
@@ -63,7 +65,7 @@ impl Disc {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Floor {
     pub place: PlaceId,
-    /// The door that the leg leaves by, and the way through it.
+    /// The door by which the leg leaves its place, if any, and the unit vector that leads out through it.
     door: Option<(Door, Vec2)>,
     confines: Confines,
     corners: Vec<Vec2>,
@@ -83,7 +85,8 @@ impl Floor {
         }
     }
 
-    /// Returns the point just through the leg's door that is nearest to `near`, or None if the leg has no door.
+    /// Returns the point just beyond the leg's exit door that is nearest to `near`, or `None` if the leg ends at no
+    /// door.
     pub fn threshold(&self, near: Vec2) -> Option<Vec2> {
         let (door, through) = self.door?;
         let offset = near - door.centre();
@@ -93,7 +96,8 @@ impl Floor {
     }
 }
 
-/// A floor with the bodies that stand on it now. Walks are searched for and checked on this.
+/// The terrain on which an agent's walks are searched for and checked: a place's fixed obstacles, and the bodies that
+/// stand there now.
 pub(super) struct Ground<'a> {
     pub map: &'a Map,
     pub floor: &'a Floor,
@@ -101,7 +105,7 @@ pub(super) struct Ground<'a> {
 }
 
 impl Ground<'_> {
-    /// Whether a point is on the floor, or in its doorway.
+    /// Whether a point is inside the fence, and either in the leg's place or in the doorway by which the leg leaves it.
     fn holds(&self, point: Vec2) -> bool {
         let is_in_doorway = |(door, _): (Door, Vec2)| Barrier::from(&door).distance(point) <= PAST_THE_SILL[1] + GRAZE;
         point.abs().cmple(self.map.half_size - REACH).all()

@@ -1,4 +1,4 @@
-//! Looking about while waiting for an errand's chance, in the ways that the person has been seen to.
+//! How an agent looks about while it waits on an errand. It copies glances from its person's recorded walks.
 
 use courtyard_imitation::Graph;
 use courtyard_protocol::{Glance, TICKS_PER_SECOND};
@@ -6,11 +6,12 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
-/// How long the avatar looks ahead, and then how long it looks aside.
+/// The range of times for which a waiting agent's avatar looks straight ahead between glances.
 const AHEAD_TICKS: std::ops::Range<u64> = 4 * TICKS_PER_SECOND..14 * TICKS_PER_SECOND;
+/// The range of times for which a waiting agent's avatar holds a glance to one side.
 const ASIDE_TICKS: std::ops::Range<u64> = TICKS_PER_SECOND..3 * TICKS_PER_SECOND;
 
-/// The glance that an idle avatar holds, and the tick until which it does.
+/// The glance that a waiting agent's avatar is holding, and the tick at which that glance ends.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Idling {
     glance: Glance,
@@ -18,7 +19,8 @@ pub(super) struct Idling {
 }
 
 impl Idling {
-    /// Returns the glance for this tick. It looks ahead and aside by turns, and takes each aside from a recording.
+    /// Returns where a waiting avatar looks in this tick. It looks ahead and aside by turns, and copies each look aside
+    /// from one of its person's recorded walks.
     pub fn glance(&mut self, graph: &Graph, now: u64, random: &mut impl Rng) -> Glance {
         if now >= self.until {
             let recordings = graph.own_recordings();

@@ -16,22 +16,26 @@ use super::{AgentView, first_act, is_spoken};
 use crate::ids::GARDEN;
 use crate::space::{building, navigation, place_named};
 
-/// A person who spoke from this near to a member of staff had walked up to them.
+/// If a recorded walk ended with a message within this distance of a member of staff, the person is taken to have
+/// walked up to that member.
 const SPEAKING_METRES: f32 = 3.5;
-/// How far from a member of staff an agent stands to speak, if it has never been shown.
+/// How far from a member of staff an agent stands to speak, if its person has never demonstrated that walk.
 const USUAL_SPEAKING_METRES: f32 = 1.6;
-/// Somebody who stands nearer than this to a door is in the way.
+/// The distance from a door within which a standing avatar is in other people's way.
 const DOORWAY_METRES: f32 = 2.0;
-/// How far from a recording's end an imitation of it may end.
+/// The largest random offset, along each axis, between the end of a recorded walk and the end of an agent's imitation
+/// of it.
 const ASTRAY_METRES: f32 = 0.1;
 /// How far from a door's middle an improvised walk may pass.
 const ASIDE_METRES: f32 = 0.4;
-/// How many of the latest recordings decide whether a person walks with the keys.
+/// How many of a person's latest recorded walks are examined to decide whether they steer with the keyboard.
 const RECENT_RECORDINGS: usize = 16;
-/// The longest that a walk across the garden may take at the person's own pace.
+/// The longest that an agent's walk across the garden may take at its person's usual pace. Beyond that, it takes a
+/// plain walk if that is quicker.
 const GARDEN_TICKS: usize = 120 * TICKS_PER_SECOND as usize;
-/// The time, and the least and most distance, of the last steps into a room.
+/// The time allowed for the few steps that an agent takes into a room, after passing the door that was its goal.
 const SETTLING_TICKS: usize = 3 * TICKS_PER_SECOND as usize;
+/// The least and the most distance that an agent walks on into a room, after passing the door that was its goal.
 const SETTLING_METRES: [f32; 2] = [1.8, 2.6];
 
 /// A walk within one place.
@@ -39,19 +43,19 @@ const SETTLING_METRES: [f32; 2] = [1.8, 2.6];
 pub(super) struct Leg {
     pub floor: Floor,
     pub walk: Walk,
-    /// Whether the person has never shown this walk.
+    /// Whether the agent made this walk up, because its person has never demonstrated it.
     pub is_improvised: bool,
 }
 
-/// What a leg must allow for.
+/// The circumstances that affect how a leg is planned.
 pub(super) struct Needs {
-    /// Whether it is the order's first leg, so that the avatar may be anywhere.
+    /// Whether this is the first leg of an order, so that the avatar may be starting from anywhere.
     pub is_first: bool,
-    /// Whether it ends where the avatar will wait for long.
+    /// Whether the leg ends where the avatar will wait for a long time on an errand.
     pub is_to_waiting_spot: bool,
-    /// Whether the avatar has got stuck on it already, so that a recording is not to be trusted.
+    /// Whether the avatar has already got stuck on this leg, so that a recorded walk should not be imitated again.
     pub is_retried: bool,
-    /// The time that it may take. A recording that takes longer is not followed.
+    /// The most ticks that the leg should take. A recorded walk that takes longer is not imitated.
     pub ticks: usize,
 }
 
@@ -197,7 +201,8 @@ pub(super) fn into_room(view: &AgentView, graph: &Graph, random: &mut impl Rng) 
     Some(Leg { walk: steer(graph, walk, avatar.heading(), &ground, random), floor, is_improvised: false })
 }
 
-/// Turns a walk into one that is made with the keys, if that is how the person walks.
+/// Reshapes a walk to look as if it were steered with the keyboard, if the person's recent recordings were. Otherwise
+/// returns it unchanged.
 fn steer(graph: &Graph, walk: Walk, heading: f32, ground: &Ground, random: &mut impl Rng) -> Walk {
     let recordings = graph.own_recordings();
     let recent = &recordings[recordings.len().saturating_sub(RECENT_RECORDINGS)..];

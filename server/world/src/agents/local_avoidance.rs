@@ -13,28 +13,31 @@ use super::ground::{Disc, Floor, Ground};
 use crate::creatures::DOG_RADIUS;
 use crate::ids::{DogId, PersonId};
 
-/// An agent avoids the obstacles within this distance, up to this many of the nearest.
+/// The distance within which a walking agent notices people, dogs and things to avoid.
 const NOTICED_METRES: f32 = 6.0;
+/// The most obstacles that a walking agent avoids at once. It takes the nearest.
 const MAX_NOTICED: usize = 12;
 /// How much of the walk ahead is bent round obstacles.
 const LOOKING_AHEAD_METRES: f32 = 3.0;
-/// How far ahead it predicts its own path, and those of moving obstacles.
+/// How far ahead an agent predicts its own path, and the paths of moving obstacles.
 const PREDICTED_TICKS: usize = 30;
-/// The room that is left beside an obstacle.
+/// The gap in metres that an agent leaves between its avatar and an obstacle.
 const ELBOW_ROOM: f32 = 0.15;
-/// The share of the usual clearance that is kept in a crush.
+/// The share of its usual clearance from obstacles that an agent settles for when there is no way through at the full
+/// clearance.
 const CRUSH: f32 = 0.75;
 const THING_RADIUS: f32 = 0.05;
 /// An obstacle that moves less than this in a tick counts as standing.
 const STANDING_METRES: f32 = 0.01;
 /// The agent stops for somebody whom it would otherwise meet within this many ticks.
 const GIVING_WAY_TICKS: usize = 7;
-/// How often it looks at the obstacles.
+/// How often a walking agent checks for obstacles.
 const LOOKING_TICKS: usize = 3;
-/// Once a crowd has cost it [`PATIENCE_TICKS`], it edges through for [`EDGING_TICKS`], and then has only
-/// [`PATIENCE_LEFT_TICKS`].
+/// The time that an agent may lose to waiting and detours before it pushes through a crowd.
 const PATIENCE_TICKS: usize = 3 * TICKS_PER_SECOND as usize;
+/// How long an agent that has run out of patience walks on without avoiding anybody.
 const EDGING_TICKS: usize = TICKS_PER_SECOND as usize;
+/// The further delay that an agent puts up with after pushing through a crowd, before it pushes again.
 const PATIENCE_LEFT_TICKS: usize = 2 * LOOKING_TICKS;
 
 /// Something that can move, and that an agent steps round.
@@ -42,7 +45,7 @@ const PATIENCE_LEFT_TICKS: usize = 2 * LOOKING_TICKS;
 enum Obstacle {
     Person(PersonId),
     Dog(DogId),
-    /// One of the person's own dogs. It gives way to them while it runs beside them.
+    /// A dog that the agent's person owns. The agent does not avoid it while it moves, since the dog gives way.
     OwnDog(DogId),
     Thing(Thing, Id),
 }
@@ -50,7 +53,7 @@ enum Obstacle {
 /// What an agent remembers of the obstacles round it, and of the time that they have cost it.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct LocalAvoidance {
-    /// Where each obstacle was at the last look.
+    /// Where each obstacle was when the agent last checked, from which its velocity is estimated.
     last_seen: BTreeMap<Obstacle, Vec2>,
     ticks_to_look: usize,
     is_waiting: bool,

@@ -47,23 +47,25 @@ pub(crate) struct Agents {
     table: Table<PersonId, Agent>,
     /// The forms of the orders that an agent can be given in this world.
     goal_forms: Vec<GoalForm>,
-    /// The last audit record that errands have been shown.
+    /// The number of the last audit record that has been shown to the agents' errands, which track their progress from
+    /// those records.
     observed: u64,
 }
 
 /// One person's agent.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Agent {
-    /// The learning graph: what it has seen its person do, and the walks between those deeds.
+    /// The learning graph: the deeds that the agent has seen its person do, and the walks between them.
     graph: Graph,
     /// Records the leg that the person is on. A leg is the walk from one deed to the next.
     recorder: Recorder,
     /// The unfinished recording of the leg that the person was on when they left.
     unfinished_leg: Option<Recording>,
-    /// Whether it has been told to stop learning.
+    /// Whether the agent has been told to stop learning from its person.
     is_paused: bool,
-    /// The open orders. The first is under way, and `drive` is its state.
+    /// The orders that have not ended yet. The first is under way, and the others wait.
     orders: VecDeque<Order>,
+    /// The working state of the order under way, such as its plan and its present walk.
     drive: Option<Box<Drive>>,
     /// The reports on orders that have ended, oldest first.
     reports: VecDeque<Report>,
@@ -71,7 +73,7 @@ pub(crate) struct Agent {
     last_number: u32,
     /// Counts the changes to the graph, so that a client knows when to ask for it again.
     graph_revision: u32,
-    /// Counts the changes to all that its person is shown of it.
+    /// Counts the changes to anything that the agent's panel shows, so that the panel is sent again only when needed.
     version: u64,
     is_agenda_unsaved: bool,
 }
@@ -108,7 +110,8 @@ impl Agents {
         &self.goal_forms
     }
 
-    /// Whether a text has the name of an errand or a game, which only an agent can be told to do.
+    /// Whether typed text begins with the name of an errand or with the verb `Play`. Those are orders for an agent, and
+    /// not messages that a person can say.
     pub fn is_order(&self, typed: &str) -> bool {
         let typed = name_key(Call::parse(typed).name);
         self.goal_forms.iter().any(|form| {
@@ -117,7 +120,7 @@ impl Agents {
         })
     }
 
-    /// Adds every agenda and graph that has changed to `changes`.
+    /// Adds the unsaved changes in every agent's orders, reports and learning graph to `changes`.
     pub fn collect_changes(&mut self, changes: &mut Changes) {
         for (person, agent) in self.table.iter_mut() {
             agent.collect_changes(person, changes);
@@ -126,8 +129,8 @@ impl Agents {
 }
 
 impl Agent {
-    /// Rebuilds a person's saved agent. An order that the rules no longer allow for fails. An error says what is wrong
-    /// with the graph.
+    /// Rebuilds a person's saved agent. Any saved order that the present rules no longer accept is reported as failed.
+    /// Returns an error, which says what is wrong, if the learning graph is damaged.
     pub fn restore(saved: SavedAgent, person: &str, society: &Society, map: &Map) -> Result<Self, String> {
         let SavedAgent { graph, agenda } = saved;
         let mut agent = Self {
@@ -151,12 +154,13 @@ impl Agent {
         Ok(agent)
     }
 
-    /// Whether it has an order, and so has the avatar.
+    /// Whether the agent has an open order, and so controls its person's avatar.
     pub fn is_driving(&self) -> bool {
         !self.orders.is_empty()
     }
 
-    /// Whether it is on its way somewhere. It is not while it waits in a room for an errand's chance.
+    /// Whether the agent is taking the avatar somewhere: it has an order, and is not just waiting in a room on an
+    /// errand.
     pub fn is_walking(&self) -> bool {
         self.is_driving() && !self.drive.as_ref().is_some_and(|drive| drive.is_waiting_for_chance)
     }
@@ -165,7 +169,7 @@ impl Agent {
         self.is_paused
     }
 
-    /// Returns the game that the order under way is to play.
+    /// Returns the game that the agent's present order tells it to play, if that is an order to play.
     pub fn game(&self) -> Option<Game> {
         Some(self.orders.front()?.play?.game)
     }
@@ -175,7 +179,7 @@ impl Agent {
         self.version
     }
 
-    /// Stops it from learning, or lets it learn again.
+    /// Stops the agent from learning from its person, or lets it learn again.
     pub fn set_paused(&mut self, is_paused: bool) {
         self.is_paused = is_paused;
         self.mark_agenda_changed();
@@ -194,7 +198,8 @@ impl Agent {
         self.mark_graph_changed();
     }
 
-    /// Adds the recordings of an imported graph to its own, and tells its person how many there were.
+    /// Adds the recordings of an imported graph to the agent's learning graph, and tells its person how many were
+    /// added.
     pub fn import_graph(&mut self, person: PersonId, graph: &Graph, outbox: &mut Outbox) {
         let (added, left_out) = self.graph.merge(graph);
         self.mark_graph_changed();
@@ -206,7 +211,8 @@ impl Agent {
         outbox.notify(person, format!("Recordings imported: {added}{remark}"));
     }
 
-    /// Adds its agenda and its graph to `changes`, as far as they have changed.
+    /// Adds the agent's orders and reports, and its learning graph, to `changes`, as far as they have changed since
+    /// they were last saved.
     pub fn collect_changes(&mut self, PersonId(id): PersonId, changes: &mut Changes) {
         if self.is_agenda_unsaved {
             self.is_agenda_unsaved = false;
@@ -252,7 +258,7 @@ fn acts(deed: &Deed) -> impl Iterator<Item = Act> {
     deed.messages.iter().map(move |message| Act::new(message, from, to).within(&deed.institution, &deed.role))
 }
 
-/// Returns the node that a deed's recordings lead to.
+/// Returns a deed's first node in the learning graph, at which the recorded walks to that deed end.
 fn first_act(deed: &Deed) -> Act {
     acts(deed).next().unwrap_or_default()
 }

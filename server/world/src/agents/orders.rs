@@ -15,12 +15,15 @@ use crate::outbox::Outbox;
 use crate::refusal::{Refusal, Refused};
 use crate::saved::SavedReport;
 
-/// The time that an order has from when its turn comes, unless it is an errand, which sets its own.
+/// The time allowed for an order, counted from when it reaches the front of the queue. An errand sets its own limit
+/// instead.
 const USUAL_TICKS: u64 = 5 * 60 * TICKS_PER_SECOND;
-/// A plan of more than this many steps is given [`EXTRA_STEP_TICKS`] for each further step.
+/// The most steps that a plan can have before its order is allowed extra time.
 const USUAL_STEPS: usize = 10;
+/// The extra time that an order is allowed for each step of its plan beyond [`USUAL_STEPS`].
 const EXTRA_STEP_TICKS: u64 = 30 * TICKS_PER_SECOND;
-/// How much longer an errand has, to learn what came of a bid and to pay.
+/// The extra time past its deadline that an errand gets if it has yet to learn the result of a bid, or to pay for what
+/// it has won.
 const GRACE_TICKS: u64 = 90 * TICKS_PER_SECOND;
 const MAX_REPORTS: usize = 2 * ORDERS_PER_PERSON;
 
@@ -29,7 +32,8 @@ const MAX_REPORTS: usize = 2 * ORDERS_PER_PERSON;
 #[derive(Serialize, Deserialize)]
 pub(super) struct Order {
     pub number: u32,
-    /// What the order is to achieve in an institution. For a game, it is the way out to the garden.
+    /// What the order is to achieve in an institution. For an order to play a game, the goal is to leave any building,
+    /// since the arenas are in the garden.
     pub goal: Goal,
     pub play: Option<Play>,
     /// The tick at which the order fails. An order that has yet to begin may have none.
@@ -44,12 +48,13 @@ pub(super) struct Order {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Report {
     pub saved: SavedReport,
-    /// The audit record that must be committed before the report is sent.
+    /// The number of the audit record that the store must have committed before this report is sent.
     pub record: u64,
 }
 
 impl Order {
-    /// Parses a typed order. A rule file may have a message called `Play`, which gets whatever is not a game.
+    /// Parses a typed order. `Play(...)` is an order to play if it names a game, and otherwise may be a rule file's own
+    /// message called `Play`.
     pub fn parse(typed: &str, society: &Society, map: &Map, person: &str) -> Result<Self, Refused> {
         let (goal, play) = match (Play::parse(typed, map), society.goal(person, typed)) {
             (Some(Ok(play)), _) => (society.goal(person, "ExitInstitution()")?, Some(play)),
@@ -72,7 +77,8 @@ impl Order {
         *self.expires.get_or_insert(now + allowed)
     }
 
-    /// Adds time for a long first plan, so that a far room in a large building is not out of reach.
+    /// Extends the order's deadline if its first plan has many steps, so that a far room in a large building can be
+    /// reached in time.
     pub fn allow_for(&mut self, steps: usize) {
         if let Some(expires) = &mut self.expires {
             *expires += EXTRA_STEP_TICKS * steps.saturating_sub(USUAL_STEPS) as u64;
@@ -100,7 +106,8 @@ impl Report {
 }
 
 impl Agent {
-    /// Sends the person their reports, as far as the audit log is `committed`.
+    /// Sends the person each unsent report on an order, if the audit records that it rests on are saved. `committed` is
+    /// the number of the last saved record.
     pub fn send_reports(&mut self, person: PersonId, committed: u64, outbox: &mut Outbox) {
         let mut has_sent = false;
         for report in self.reports.iter_mut().filter(|report| !report.saved.is_told && report.record <= committed) {
@@ -206,8 +213,8 @@ impl Agents {
         }
     }
 
-    /// Takes an order out of the queue, and reports on it. One whose goal has been met is done, whatever has cut short
-    /// its last steps.
+    /// Takes an order out of the queue, and makes its report. An order whose goal has been met is reported as done,
+    /// even if `result` is a failure.
     pub(super) fn end_order(
         &mut self,
         person: PersonId,

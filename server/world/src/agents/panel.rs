@@ -1,4 +1,4 @@
-//! An agent and its learning graph, as the protocol has them.
+//! Converting an agent's state and its learning graph to the protocol's types, for its person's client to show.
 
 use courtyard_imitation::{Kept, Node};
 use courtyard_protocol::{self as wire, GraphNode, GraphRecording, LearningGraph, OpenOrder};

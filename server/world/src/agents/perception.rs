@@ -19,13 +19,15 @@ pub(super) const MAX_LOOKED_AT: usize = 32;
 pub(super) struct Other<'a> {
     pub id: PersonId,
     name: &'a str,
-    /// A scripted member of staff's role. A person's is looked up in the books when it is needed.
+    /// The avatar's role, if it is a scripted member of staff. A real person's role is looked up in the books when it
+    /// is needed.
     scripted_role: Option<&'a str>,
     pub place: PlaceId,
     pub position: Vec2,
 }
 
-/// A fixed thing by which a recording knows where it was made, with its index in the map.
+/// A landmark or a door that an agent can see, by its index in the map. A recorded walk notes which of these were in
+/// view.
 enum Object {
     Landmark(usize),
     Door(usize),
@@ -56,8 +58,9 @@ impl AgentView<'_> {
         )
     }
 
-    /// Returns the other people and the staff who share the avatar's instance of the world. In a large world, only the
-    /// `most` nearest people at wanted positions are sure to be among them.
+    /// Returns the other people and the staff who are not hidden from the avatar by being in another instance of a
+    /// scene. In a large world, only the `most` nearest people whose positions pass `is_wanted` are sure to be
+    /// included.
     pub(super) fn others(&self, most: usize, is_wanted: impl Fn(Vec2) -> bool) -> impl Iterator<Item = Other<'_>> {
         let here = self.avatar().location();
         let people = self.avatars.near(self.avatar().position(), most, is_wanted);

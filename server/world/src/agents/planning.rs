@@ -13,7 +13,8 @@ use crate::creatures::Dog;
 pub(super) struct DeedPlan {
     /// The steps that are left, the next first. There are none if the goal is met already.
     pub steps: Vec<Opening>,
-    /// The spots that this order has been through, so that it does not go in circles.
+    /// Keys for the states that this order has already been in, each a place with the visit's variables. Planning
+    /// avoids them, so that the agent does not go in circles.
     passed: Vec<String>,
     /// The deeds that the rules allow, but that the ground leaves no way to.
     pub unreachable: Vec<Deed>,
@@ -63,7 +64,7 @@ impl DeedPlan {
     }
 }
 
-/// Describes an opening of the rules to the learning graph.
+/// Converts a deed that the rules allow into a choice for the learning graph's route search.
 fn choice(opening: &Opening) -> Choice {
     let mut choice = Choice::new(first_act(&opening.deed), opening.from, opening.to);
     choice.spot.clone_from(&opening.spot);

@@ -15,7 +15,7 @@ const VERB: &str = "Play";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Play {
     pub game: Game,
-    /// The side to play. With None, it is any that the agent has been shown.
+    /// The index of the side to play. `None` means any side that the person has recorded a take of.
     side: Option<u8>,
 }
 
@@ -40,7 +40,7 @@ impl Play {
         Some(game_called(map, game.trim()).and_then(play))
     }
 
-    /// Whether a name is that of the order to play.
+    /// Whether a typed name is `Play`, the verb of an order to play a game. Case is ignored.
     pub fn is_verb(name: &str) -> bool {
         name_key(name) == name_key(VERB)
     }

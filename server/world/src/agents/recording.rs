@@ -41,7 +41,8 @@ impl Agent {
         self.recorder.watch(sample(avatar, avatar.placement()), |_| Default::default());
     }
 
-    /// Sets aside the recording of the leg under way, as the person leaves.
+    /// Sets aside the recording of the person's present walk when they leave the world, so that it can continue when
+    /// they return.
     pub fn suspend_recording(&mut self) {
         if let Some(leg) = self.recorder.finish(None) {
             self.unfinished_leg = Some(leg);
@@ -49,7 +50,8 @@ impl Agent {
         }
     }
 
-    /// Goes on with the recording that was set aside, as the person joins.
+    /// Continues the recording of the walk that the person was on when they last left the world. Call it when they
+    /// join.
     pub fn resume_recording(&mut self) {
         if let Some(leg) = self.unfinished_leg.take() {
             self.recorder = Recorder::resuming(leg);
@@ -73,13 +75,15 @@ impl Agent {
     }
 }
 
-/// Moves through the graph with a deed. Leaving for the garden goes back to the start, where every visit begins.
+/// Moves the learning graph's current node to a deed that has just been done. A deed that leads out to the garden
+/// resets it to the start, where every visit begins.
 pub(super) fn follow_deed(graph: &mut Graph, deed: &Deed) {
     let node = if deed.to.is_some() { acts(deed).last() } else { None };
     graph.move_to(node.as_ref());
 }
 
-/// Returns a sample of an avatar's glance at a placement.
+/// Returns one sample for a recorded walk: the position and heading in `at`, with the direction in which the avatar is
+/// looking.
 fn sample(avatar: &Avatar, at: Placement) -> Sample {
     let mut sample = Sample::new(at.position, at.heading);
     sample.pitch = avatar.glance().pitch();

@@ -11,7 +11,7 @@ use crate::institutions::AcceptedDeed;
 use crate::outbox::Outbox;
 use crate::refusal::Refused;
 
-/// The first of the agents' random streams. No dog's id, which is its stream, is so high.
+/// The lowest stream number for the agents' random generators. A dog's stream number is its id, and no id is this high.
 const FIRST_STREAM: Id = 1 << 48;
 
 /// Something that an agent asks the world to do for its person.

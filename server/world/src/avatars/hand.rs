@@ -9,13 +9,14 @@ use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use super::Placement;
 use crate::space::reach;
 
-/// A gesture ends when the hand has stayed within this distance for this many ticks.
+/// A raised hand that stays within this distance of one point counts as being at rest.
 const STILL_METRES: f32 = 0.04;
+/// How long a raised hand must be at rest for its gesture to end.
 const STILL_TICKS: u64 = 12;
 /// The longest that a gesture can last. Anything longer is only waving about.
 const LONGEST_TICKS: u64 = 80;
 const MAX_POINTS: usize = 200;
-/// How far before a wall a lure stops.
+/// The metres short of a wall at which a lure stops, if it is held out through that wall.
 const LURE_ROOM: f32 = 0.3;
 
 /// The gesture that an empty hand is making.
@@ -61,7 +62,7 @@ impl RaisedHand {
         }
     }
 
-    /// Moves the empty hand to a point, as part of a gesture.
+    /// Moves the empty hand to a point, and adds that point to the gesture under way, starting one if need be.
     pub fn signal(&mut self, map: &Map, point: Vec3, person: Placement, now: u64) {
         let own = |point: Vec3| Quat::from_rotation_y(-person.heading) * (point - on_ground(person.position));
         let before = self.holding(Thing::Hand);

@@ -22,9 +22,9 @@ pub(crate) use doorkeeper::Doorkeeper;
 pub(crate) use hand::RaisedHand;
 use walking::Walking;
 
-/// The distance between newcomers, who stand in a row across the spawn point.
+/// The metres between newcomers, who stand in a row across the spawn point.
 const SPAWN_SPACING: f32 = 1.3;
-/// The number of spots in that row among which a newcomer's name picks.
+/// The number of spots in the row across the spawn point from which a hash of a newcomer's name picks the first to try.
 const SPAWN_SPOTS: usize = 5;
 
 /// The avatar of everybody in the world.
@@ -55,7 +55,7 @@ pub(crate) struct Avatar {
     #[serde(skip)]
     hand: RaisedHand,
     walking: Walking,
-    /// Where each step ended since the agent's recorder last looked.
+    /// The avatar's position and heading after each step that its agent has not yet recorded.
     steps_taken: Vec<Placement>,
     /// The tick before the last jump began.
     jumped: Option<u64>,
@@ -63,8 +63,9 @@ pub(crate) struct Avatar {
     joined: u64,
     step_limit: TokenBucket,
     jump_limit: TokenBucket,
-    /// The avatar as it was last handed to the store, and the place that it was in at the last check.
+    /// The avatar as it was last handed to the store.
     saved: Option<SavedAvatar>,
+    /// The place that the avatar was in when it was last checked for changes to save.
     saved_place: PlaceId,
 }
 
@@ -124,7 +125,8 @@ impl Avatars {
         }
     }
 
-    /// Returns the `most` avatars at wanted positions that were nearest to a point. In a small world it returns them all.
+    /// Returns the `most` avatars that were nearest to a point when last indexed, among those whose positions pass
+    /// `is_wanted`. In a small world it returns every avatar, unfiltered.
     pub fn near(
         &self,
         point: Vec2,
@@ -242,12 +244,13 @@ impl Avatar {
         Ok(())
     }
 
-    /// Returns the avatar as it is saved, with the dog that the person addresses.
+    /// Returns the avatar in the form that is saved. `dog` is the dog that its person is training.
     pub fn to_saved(&self, dog: Option<Id>) -> SavedAvatar {
         SavedAvatar { position: self.position, heading: self.heading, dog, wears: self.look }
     }
 
-    /// Returns the avatar if it is due to be saved. A move within one place counts only `with_position`.
+    /// Returns the avatar's saved form if it has changed since it was last saved, and marks it as saved. A move within
+    /// one place counts as a change only if `with_position` is set.
     pub fn take_unsaved(&mut self, dog: Option<Id>, with_position: bool) -> Option<SavedAvatar> {
         let latest = self.to_saved(dog);
         // A change of place is saved at once, since after a crash a body that is not in the books' room is put there.

@@ -16,9 +16,9 @@ pub(crate) use imports::Contents;
 use imports::FileKind;
 pub use imports::{Import, Upload};
 
-/// The room that an empty inbox keeps, since to allocate it in every tick is slow.
+/// The capacity that a client's empty queue of intents keeps, since allocating it again in every tick is slow.
 const USUAL_INTENTS: usize = 4;
-/// The most questions that may wait for one person's frames. Any more are refused.
+/// The most questions from one person that may wait for a reply. Any more are refused.
 const MAX_QUESTIONS: usize = 64;
 /// The most refusals of questions that may wait. It is more than the rate limit on messages lets a client cause.
 const MAX_REFUSED_QUESTIONS: usize = 16_384;
@@ -34,13 +34,15 @@ struct Client {
     inbox: VecDeque<Input>,
     /// Whether the person has been told that the inbox is full, since it was last empty.
     has_overflowed: bool,
-    /// The sequence numbers of the last intent that was received, and of the last that was applied.
+    /// The sequence number of the last intent that was received from this client.
     received: u64,
+    /// The sequence number of the last intent from this client that the world has applied.
     applied: u64,
     /// The parts of a file that have come so far.
     upload: Vec<u8>,
-    /// The questions that wait, each with its ticket, and the tickets of those for which there was no room.
+    /// The questions that wait for a reply, each with the ticket number that the reply must carry.
     questions: VecDeque<(u32, Question)>,
+    /// The ticket numbers of the questions that were refused because too many were waiting.
     refused_tickets: Vec<u32>,
     /// The rate limit on imports, exports and edits of takes, which are all costly.
     file_limit: TokenBucket,
@@ -53,7 +55,8 @@ pub(crate) enum Input {
 }
 
 impl Input {
-    /// Whether it may take a good part of a tick, as a long phrase to a dog with many cues does.
+    /// Whether applying this input may take a good part of a tick. That is true of an import, an edit of a take, and
+    /// the end of a spoken word, which is compared with all of a dog's cues.
     pub fn is_heavy(&self) -> bool {
         matches!(
             self,
@@ -169,7 +172,7 @@ impl Clients {
         self.table[person].questions.pop_front()
     }
 
-    /// Takes the tickets of the questions for which there was no room.
+    /// Removes and returns the ticket numbers of a person's questions that were refused because too many were waiting.
     pub fn take_refused_tickets(&mut self, person: PersonId) -> Vec<u32> {
         std::mem::take(&mut self.table[person].refused_tickets)
     }

@@ -14,7 +14,7 @@ use crate::saved::{Changes, SavedDog, SavedPerson};
 /// A saved person who is being made ready to join. That wakes their dogs' brains, which is slow and needs no world, so it
 /// can be done on another thread.
 pub struct Arrival {
-    /// All that was saved of them, except the dogs that are awake.
+    /// All that was saved of the person, except the dogs that have been woken so far.
     pub person: SavedPerson,
     pub(crate) dogs: Vec<WokenDog>,
 }
@@ -27,7 +27,7 @@ pub(crate) struct WokenDog {
 }
 
 impl Arrival {
-    /// Starts with all the person's dogs still asleep.
+    /// Begins a person's arrival, with none of their dogs woken yet.
     pub fn asleep(person: SavedPerson) -> Self {
         Self { person, dogs: Vec::new() }
     }
@@ -62,7 +62,8 @@ impl From<SavedPerson> for Arrival {
 }
 
 impl Dogs {
-    /// Adds a person who is joining, and their dogs. If they addressed no dog before, they address their newest.
+    /// Adds a person who is joining, and their woken dogs. `addressed` is the dog that they were last training. If
+    /// there was none, their newest dog is chosen.
     pub fn add_person(
         &mut self,
         person: PersonId,

@@ -1,4 +1,5 @@
-//! Which dog each person addresses, and which one trainer each dog attends to.
+//! Which dog each person addresses, meaning the one that their hands and voice go to, and which one trainer each dog
+//! attends to.
 
 use courtyard_brain::Stimulus;
 use courtyard_protocol::name_key;
@@ -10,9 +11,9 @@ use crate::ids::PersonId;
 use crate::people::People;
 use crate::refusal::Refusal;
 
-/// How long after their last signal a trainer keeps a dog's attention against somebody else's voice or hand.
+/// How long after a trainer's last signal a dog ignores other people's words, gestures, lures and treats.
 const EXCHANGE_TICKS: u64 = 30;
-/// How long they keep it against somebody else's clicker.
+/// How long after a trainer's last signal a dog ignores other people's clicks and scoldings.
 const LESSON_TICKS: u64 = 400;
 
 /// The way in which somebody asks for a dog's attention. It decides how soon they can take the dog from another trainer.
@@ -29,7 +30,7 @@ pub(crate) enum AttentionClaim {
 /// The trainer whom a dog attends to.
 pub(super) struct Attention {
     pub trainer: PersonId,
-    /// The tick of that trainer's last claim.
+    /// The tick at which the dog's present trainer last asked for its attention.
     last_claim: Option<u64>,
 }
 
@@ -54,7 +55,8 @@ impl Attention {
 }
 
 impl Dogs {
-    /// Makes a person address the dog of this name, and calls it. Of several dogs with the name, their own comes first.
+    /// Calls the dog of this name, and makes it the one that the person is training. Of several dogs with the name,
+    /// their own is preferred.
     pub fn address(
         &mut self,
         person: PersonId,
@@ -81,7 +83,8 @@ impl Dogs {
         Ok(())
     }
 
-    /// Asks for the attention of the dog that a person addresses, and returns the dog if it gives it.
+    /// Asks the dog that a person is training to attend to them, and returns the dog. Fails if they have no dog, or it
+    /// is busy with another trainer.
     pub fn claim_attention(
         &mut self,
         person: PersonId,
@@ -101,7 +104,8 @@ impl Dogs {
         Ok(dog)
     }
 
-    /// Turns the addressed dog's ears toward a sound of this person's that was no word, if it is attending to them.
+    /// Turns the ears of a person's current dog toward a sound that they made and that was not a word, if the dog is
+    /// attending to them.
     pub fn hear_noise(&mut self, person: PersonId, position: Vec2) {
         if let Ok(dog) = self.addressed_mut(person)
             && dog.attention.trainer == person
@@ -110,7 +114,8 @@ impl Dogs {
         }
     }
 
-    /// Makes everybody who addresses a dog that has gone, or that they may no longer train, address their own newest.
+    /// Finds each person whose current dog has gone, or may no longer be trained by them, and switches them to their
+    /// own newest dog.
     pub fn release_guests(&mut self, people: &People) {
         for (person, name) in people.connected() {
             let handler = &mut self.handlers[person];

@@ -8,17 +8,18 @@ use crate::ids::PlaceId;
 use crate::space::reach;
 
 const RADIUS: f32 = 0.05;
-/// The least distance from any obstacle at which a ball comes to rest, so that a dog can reach it.
+/// The least metres from any obstacle at which a ball comes to rest, so that a dog can reach it.
 const ELBOW_ROOM: f32 = 0.35;
 const LONGEST_THROW: f32 = 15.0;
 const HAND_HEIGHT: f32 = 1.4;
-/// A throw's flight and its two bounces. Each has its ticks, the share of the way that is covered by its end, and the
-/// height of its arc.
+/// The three arcs of a throw: the flight and two bounces. Each has its duration in ticks, the share of the whole
+/// distance that is covered by its end, and its height in metres.
 const HOPS: [(u64, f32, f32); 3] = [(16, 0.8, 1.0), (8, 0.95, 0.3), (4, 1.0, 0.07)];
-/// A ball is picked up when a dog has dropped it within this distance of its owner for this many ticks.
+/// How near to its owner a dog must drop a ball for the owner to pick it up.
 const PICK_UP_METRES: f32 = 1.6;
+/// How long a ball that a dog has brought back lies before its owner picks it up.
 const PICK_UP_TICKS: u64 = 20;
-/// How long a ball may lie anywhere else before it goes back to the pocket.
+/// How long after it was last thrown or carried a ball goes back to its owner's pocket by itself.
 const FORGOTTEN_TICKS: u64 = 120 * TICKS_PER_SECOND;
 
 pub(crate) struct Ball {

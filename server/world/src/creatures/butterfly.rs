@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::space::steering;
 
-/// How long each of her three drives takes to rise.
+/// How long each of the butterfly's drives takes to rise: hunger, curiosity and fatigue.
 const RISE_SECONDS: [f32; 3] = [70.0, 35.0, 110.0];
 /// How long the butterfly stays at her goal to satisfy a drive.
 const SATISFYING_SECONDS: f32 = 8.0;
@@ -23,7 +23,7 @@ const ARRIVED: f32 = 0.15;
 /// The distance within which a dog frightens the butterfly.
 const FRIGHT_METRES: f32 = 0.9;
 const SIZE: f32 = 0.1;
-/// The least distance that the butterfly keeps from a building.
+/// The least distance that the butterfly keeps from a building, in metres.
 const BUILDING_BERTH: f32 = 0.6;
 
 #[derive(Serialize, Deserialize)]
@@ -31,8 +31,9 @@ pub(crate) struct Butterfly {
     kernel: Kernel,
     #[serde(with = "courtyard_arena::serde_rng")]
     random: ChaCha8Rng,
-    /// The point that she flutters round, and the point that it is heading for.
+    /// The point that the butterfly flutters round. It moves smoothly toward `goal`.
     course: Vec3,
+    /// The point that the butterfly is heading for.
     goal: Vec3,
     flutter: f32,
 }

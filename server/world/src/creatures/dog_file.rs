@@ -13,7 +13,8 @@ use crate::files::json_file::{self, Format};
 /// The dog file's format. Version 2 has the labels of cues and the intonation of examples. Both may be left out, so
 /// version 1 reads as it is.
 const FORMAT: Format = Format { name: "courtyard-dog", kind: "dog file", version: 2 };
-/// The longest typed cue in a file. It is more than can be typed, since folding case and form can lengthen a word.
+/// The most characters of a typed cue in a dog file. It is more than can be typed, since normalising case and Unicode
+/// form can lengthen a word.
 const TYPED_WORD_CHARS: usize = 600;
 
 pub(crate) fn write(name: &str, coat: u8, memory: &Memory) -> String {

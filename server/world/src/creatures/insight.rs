@@ -1,4 +1,4 @@
-//! A dog's mind and its record of trials, as the protocol has them. Reading them changes nothing.
+//! Converting a dog's mind and its record of trials to the protocol's types. Reading them changes nothing.
 
 use courtyard_brain::insight::Insight;
 use courtyard_protocol::{Gauge, Happening, Mind, PerceptLine, Record, Trial, TrickLine, TupleLine, seconds};
@@ -8,7 +8,7 @@ use crate::ids::{DogId, PersonId};
 use crate::refusal::Refusal;
 
 impl Dogs {
-    /// Returns the trials of the dog that a person addresses.
+    /// Returns the latest trials, which are performances of tricks, of the dog that a person is training.
     pub fn record(&self, person: PersonId) -> Result<Record, Refusal> {
         let id = self.addressed_id(person).ok_or(Refusal::NoDog)?;
         let dog = self.dogs.get(id).ok_or(Refusal::NoDog)?;

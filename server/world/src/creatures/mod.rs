@@ -40,20 +40,20 @@ pub(crate) struct Dogs {
     proximity: ProximityIndex<DogId>,
     next_dog_id: Id,
     next_treat_id: Id,
-    /// The names of the accounts that have been deleted since the start. A dog that was read from the store before a
-    /// deletion may still hold that person's voice.
+    /// The names of the accounts that have been deleted since the server started. Each dog that wakes must forget them,
+    /// since it may have been read from the store before the deletion.
     #[serde(skip)]
     deleted_accounts: Vec<String>,
 }
 
-/// One person's dealings with dogs.
+/// One person's state as a dog handler: the dog that they are training, their damaged dogs, and their ball.
 #[derive(Default, Serialize, Deserialize)]
 struct Handler {
-    /// The dog that their hands and voice address. It may be somebody else's.
+    /// The dog that the person's hands and voice go to. It may be somebody else's.
     addressed: Option<DogId>,
-    /// The names of their own dogs that are damaged, and cannot be woken.
+    /// The names of the person's own dogs whose saved data is damaged, so that they cannot be woken.
     set_aside: Vec<String>,
-    /// Their ball, while it is out of their pocket.
+    /// The person's ball, while it is out of their pocket.
     #[serde(skip)]
     ball: Option<Ball>,
 }
@@ -82,7 +82,8 @@ impl Dogs {
         self.dogs.iter()
     }
 
-    /// Returns the `most` dogs at wanted positions that were nearest to a point. Of only a few dogs, it returns them all.
+    /// Returns the `most` dogs that were nearest to a point when last indexed, among those whose positions pass
+    /// `is_wanted`. If there are few dogs, it returns them all, unfiltered.
     pub fn near(
         &self,
         point: Vec2,
@@ -92,12 +93,12 @@ impl Dogs {
         self.proximity.near(&self.dogs, point, most, move |it| is_wanted(it.position))
     }
 
-    /// Returns the id of the dog that a person addresses. It may be asleep, if the person is away.
+    /// Returns the id of the dog that a person's hands and voice go to. That dog may be asleep, if the person is away.
     pub fn addressed_id(&self, person: PersonId) -> Option<DogId> {
         self.handlers[person].addressed
     }
 
-    /// Returns the dog that a person addresses, if it is awake.
+    /// Returns the dog that a person's hands and voice go to, if it is awake.
     pub fn addressed(&self, person: PersonId) -> Option<&Dog> {
         self.dogs.get(self.addressed_id(person)?)
     }
@@ -125,7 +126,7 @@ impl Dogs {
         self.handlers[person].ball.as_ref()
     }
 
-    /// Throws a person's ball. It leaves their hand again, wherever it was.
+    /// Throws a person's ball. If the ball is still out from an earlier throw, it is taken back and thrown again.
     pub fn throw_ball(&mut self, person: PersonId, from: Vec2, toward: Vec2, context: &Context) {
         self.handlers[person].ball = Some(Ball::thrown(context.map(), from, toward, context.now));
     }

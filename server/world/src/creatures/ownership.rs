@@ -54,7 +54,8 @@ impl Dogs {
         Ok(())
     }
 
-    /// Returns the name for an imported dog that was given none: its own, with a number if the owner has that already.
+    /// Chooses a name for an imported dog: the one in its file, with a number added if the owner already has a dog of
+    /// that name.
     pub fn free_name(&self, owner: PersonId, imported: &ImportedDog) -> String {
         let stem: String = imported.name.chars().take(NAME_CHARS - 2).collect();
         let numbered = (2..=DOGS_PER_PERSON + 1).map(|number| format!("{stem} {number}"));
@@ -139,8 +140,8 @@ impl Dogs {
     }
 }
 
-/// Returns a new puppy's coat and temperament. Both go round in turn, so that dogs that are adopted together differ.
-/// A world's first puppy is steady, which suits a first lesson.
+/// Returns a new puppy's coat and temperament. Both cycle with the dog's id, so that dogs that are adopted together
+/// differ. A world's first puppy has the steady temperament, which suits a first lesson.
 fn coat_and_temperament(seed: u64, DogId(id): DogId) -> (u8, Temperament) {
     let coat = seed.wrapping_add(id) % u64::from(COATS);
     let turn = id.wrapping_sub(1) % Temperament::ALL.len() as u64;

@@ -20,8 +20,9 @@ use crate::threads;
 const BARK_METRES: f32 = 8.0;
 /// How fast a dog gives way to a body that overlaps it, in metres a tick.
 const GIVING_WAY_METRES: f32 = 0.05;
-/// How near a dog lets another body come before it gives way: as a rule, and while it repeats a learned path.
+/// The metres between centres within which a dog steps away from a person or another dog.
 const PERSONAL_SPACE: f32 = 2.2 * dog::RADIUS;
+/// The metres between centres within which a dog steps away from another body while it performs a learned path.
 const PERSONAL_SPACE_ON_PATH: f32 = 1.3 * dog::RADIUS;
 
 /// Everything that one dog's tick may touch, so that dogs can tick on several threads.

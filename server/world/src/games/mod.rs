@@ -24,7 +24,7 @@ pub(crate) use snapshot::ArenaSnapshot;
 use steering::Steering;
 pub(crate) use takes::Takes;
 
-/// The first of the arenas' random streams. No dog's id, which is its stream, is so high.
+/// The lowest stream number for the arenas' random generators. A dog's stream number is its id, and no id is this high.
 const FIRST_STREAM: Id = 1 << 47;
 
 /// Every arena, and each person's part in the games.
@@ -41,9 +41,9 @@ pub(crate) struct Games {
 /// One person's part in the games, whether or not they are playing now.
 #[derive(Default, Serialize, Deserialize)]
 struct Player {
-    /// The game in which they have a seat. While they have one, its arena moves their avatar.
+    /// The game that the person is playing, if any. While they play, its arena moves their avatar.
     seat: Option<Game>,
-    /// The game that they are walking to.
+    /// The person's request to join a game, while they are walking to its arena.
     entry: Option<Entry>,
     steering: Steering,
     takes: Takes,
@@ -52,7 +52,7 @@ struct Player {
 /// A round that an agent has played to its end.
 pub(crate) struct AgentRound {
     pub person: PersonId,
-    /// How it went, in a sentence.
+    /// A sentence on how the round went, for the report on the agent's order.
     pub result: String,
 }
 
@@ -86,7 +86,7 @@ impl Games {
         &self.players[person].takes
     }
 
-    /// Returns the avatars of the house's own players and passers-by.
+    /// Returns the scripted avatars that the games themselves provide, as players and passers-by.
     pub fn house_players(&self) -> impl Iterator<Item = ScriptedAvatar<'_>> {
         self.arenas.iter().flat_map(Arena::npcs).map(|npc| ScriptedAvatar {
             id: PersonId(npc.id),
@@ -167,7 +167,8 @@ impl Games {
         rounds
     }
 
-    /// Reports the events of a change between two ticks. A round ends only in a tick, so none of them is a round's end.
+    /// Reports the arenas' events after a change between two ticks, such as a player leaving. None can be the end of a
+    /// round, which happens only in a tick.
     fn report_change(&mut self, outbox: &mut Outbox) {
         self.report_events(|_| None, outbox);
     }

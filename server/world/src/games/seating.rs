@@ -21,7 +21,7 @@ pub(crate) struct Entry {
     pub game: Game,
     /// The side to play. With None, the world picks one.
     pub side: Option<u8>,
-    /// Whether what they play is to be recorded as a take.
+    /// Whether the person's play is to be recorded as a take.
     pub records: bool,
 }
 
@@ -36,7 +36,8 @@ impl Games {
         self.players[person].seat.is_some()
     }
 
-    /// Whether a person walks for themselves. They do not while they have a seat, or are on their way out of a pond.
+    /// Whether a person moves by ordinary walking. They do not while they are playing a game, or are drifting ashore
+    /// from a pond.
     pub fn is_on_foot(&self, person: PersonId, avatar: &Avatar, map: &Map) -> bool {
         !self.is_seated(person) && !map.floats(avatar.position())
     }
@@ -50,7 +51,8 @@ impl Games {
         self.players[person].entry = entry;
     }
 
-    /// Seats a person who is at the arena, at their own controls.
+    /// Adds a person who is at an arena to its game, under their own control, and starts to record a take if they asked
+    /// for one.
     pub fn enter(
         &mut self,
         person: PersonId,
@@ -75,7 +77,8 @@ impl Games {
         Ok(())
     }
 
-    /// Seats a person who is at the arena, with their agent at the controls and all their takes behind it.
+    /// Adds a person who is at an arena to its game, under the control of their agent, which plays from what it has
+    /// learned of their takes.
     pub fn hand_to_agent(
         &mut self,
         person: PersonId,
@@ -108,21 +111,23 @@ impl Games {
         }
     }
 
-    /// Picks a side among those that suit: the one that the person is on, or else the one with the fewest people.
+    /// Picks a side of a game among those that pass `suits`: the one that the person is on, or else the one with the
+    /// fewest people.
     pub fn best_side(&self, person: PersonId, game: Game, suits: impl Fn(u8) -> bool) -> Option<u8> {
         let arena = self.arena(game)?;
         let sides = (0..game.arena().sides.len() as u8).filter(|side| suits(*side));
         sides.min_by_key(|side| (arena.side_of(person.0) != Some(*side), arena.people_on(*side)))
     }
 
-    /// Presses a seated player's action button, as to pick up a flag.
+    /// Presses a player's action button in their game, as to lift or stack a box.
     pub fn use_hands(&mut self, person: PersonId) {
         if let Some(arena) = self.players[person].seat.and_then(|game| find_arena(&mut self.arenas, game)) {
             arena.use_hands(person.0);
         }
     }
 
-    /// Gives up a person's seat, and keeps any take that was under way. Returns whether they had a seat.
+    /// Takes a person out of the game that they are playing, and keeps any take that they were recording. Returns
+    /// whether they were playing.
     pub fn leave(&mut self, person: PersonId, outbox: &mut Outbox) -> bool {
         let player = &mut self.players[person];
         player.entry = None;

@@ -22,7 +22,8 @@ impl ArenaSnapshot {
 }
 
 impl Games {
-    /// Returns each arena's snapshot, in the map's order. That of an arena which has stayed empty is the same `Arc`.
+    /// Returns each arena's snapshot, in the map's order. An arena that has stayed empty keeps the same `Arc`, so
+    /// comparing pointers shows that it has not changed.
     pub fn snapshots(&self) -> &[Arc<ArenaSnapshot>] {
         &self.snapshots
     }

@@ -10,10 +10,12 @@ use serde::{Deserialize, Serialize};
 use super::Games;
 use crate::ids::PersonId;
 
-/// The most steps that wait. A network can deliver several together, and an arena takes one in each tick.
+/// The most steps from one player that may be queued. A network can deliver several together, and an arena takes only
+/// one in each tick.
 const MAX_WAITING_STEPS: usize = 3;
-/// A walk to a point ends this near to it, or after this many ticks, since a submarine can circle one for ever.
+/// How near to its target a player's walk to a point in an arena ends.
 const ARRIVED_METRES: f32 = 0.12;
+/// The longest that a player's walk to a point in an arena lasts, since a submarine can circle a point for ever.
 const MAX_WALK_TICKS: u32 = 20 * TICKS_PER_SECOND as u32;
 
 /// The movement that a seated player has asked for.
@@ -62,7 +64,7 @@ impl Games {
         self.players[person].steering.walk.is_some()
     }
 
-    /// Ends a person's walk in an arena, and their wish to join the game that they were walking to.
+    /// Ends a person's walk to a point in an arena, and cancels any request to join a game that they were walking to.
     pub fn stop(&mut self, person: PersonId) {
         let player = &mut self.players[person];
         player.entry = None;

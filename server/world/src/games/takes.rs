@@ -20,7 +20,8 @@ use crate::space::arenas::arena_of;
 pub(crate) struct Takes {
     /// The takes by number, which is the order in which they were made.
     kept: BTreeMap<u32, Take>,
-    /// What the agent has learned of each game and part in it. Each is built when it is first needed.
+    /// What the agent has learned from the takes, for each game and each part in it, such as predator or prey. An entry
+    /// is built when it is first needed.
     repertoires: BTreeMap<(Game, u8), Arc<Repertoire>>,
     /// The numbers of the takes that have changed since they were last saved.
     unsaved: BTreeSet<u32>,
@@ -41,7 +42,8 @@ impl Takes {
         self.of(game, part).next().is_some()
     }
 
-    /// Checks that there is room for another take. It is asked before one begins, so that none is played for nothing.
+    /// Checks that the person may keep another take of this part in a game. Call it before recording begins, so that no
+    /// take is played and then lost.
     pub fn check_room(&self, game: Game, part: u8) -> Result<(), Refusal> {
         let minutes = self.of(game, part).map(|take| u64::from(take.ticks())).sum::<u64>() / (60 * TICKS_PER_SECOND);
         let has_room = self.of(game, part).count() < TAKES_PER_GAME && minutes < TAKE_MINUTES_PER_GAME.into();
@@ -53,7 +55,8 @@ impl Takes {
         self.kept.get(&number).ok_or(Refusal::NoSuchTake(number))
     }
 
-    /// Lists the person's takes and then the shipped ones. Those have no trace, since everybody who joins is sent them.
+    /// Summarises the person's takes, and then those that ship with the games. The shipped ones have no path, to keep
+    /// small what everybody is sent on joining.
     pub fn lines(&self, map: &Map) -> Vec<TakeLine> {
         let centre = |take: &Take| arena_of(map, take.game).map(|arena| arena.centre);
         let own = self.kept.iter().map(|(number, take)| take.line(*number, centre(take).unwrap_or_default()));
@@ -79,7 +82,8 @@ impl Takes {
         }
     }
 
-    /// Adds a take, and returns its number. A repertoire that has been built learns from it.
+    /// Adds a take, and returns its number. If the agent has already learned from the earlier takes of this game and
+    /// part, it learns from this one too.
     fn add(&mut self, take: Take) -> u32 {
         let number = self.kept.last_key_value().map_or(1, |(last, _)| last.saturating_add(1));
         if let Some(repertoire) = self.repertoires.get_mut(&(take.game, take.part)) {
@@ -147,7 +151,8 @@ impl Games {
         self.report_change(outbox);
     }
 
-    /// Gives a seated person's arena their repertoire, after their takes have changed.
+    /// If a person is playing a game, gives its arena what their agent has learned from their takes. Call it after
+    /// those takes change.
     fn update_repertoire(&mut self, person: PersonId) {
         let player = &mut self.players[person];
         if let Some(arena) = player.seat.and_then(|game| find_arena(&mut self.arenas, game)) {

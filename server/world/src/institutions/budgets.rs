@@ -14,8 +14,8 @@ pub(crate) fn budget_index(map: &Map, place: PlaceId) -> usize {
 }
 
 impl Institutions {
-    /// Whether all that a person does must wait for a later tick. In the garden, nobody waits for the cost of other
-    /// people's acts, unless their own agent has plans to make.
+    /// Whether a person's actions must wait for a later tick, because they or their building have used up the time
+    /// allowed for running rules. In the garden, other people's use holds back only somebody whose agent has orders.
     pub fn is_over_budget(&self, person: PersonId, place: PlaceId, map: &Map, has_orders: impl Fn() -> bool) -> bool {
         let budget = &self.budgets[budget_index(map, place)];
         budget.holds_back(self.members[person].rest) || (budget.is_spent() && (place != GARDEN || has_orders()))

@@ -23,7 +23,8 @@ impl Institutions {
         changes.missed = self.missed.take_unsaved();
     }
 
-    /// Brings the committed books up to an audit record, and tells people what happened. Returns the changes applied.
+    /// Applies to the committed copy of the books every change up to the audit record numbered `record`, and tells
+    /// people what happened. Returns the changes that it applied.
     pub fn commit(&mut self, record: u64, context: &Context, outbox: &mut Outbox) -> Vec<rules::Changes> {
         let is_safe = |changes: &mut rules::Changes| changes.records.last().is_none_or(|last| last.number <= record);
         let mut applied = Vec::new();
@@ -40,7 +41,8 @@ impl Institutions {
         applied
     }
 
-    /// Whether the record of a person's joining is committed. For somebody who is not in the world, it returns true.
+    /// Whether the store has committed the audit record of a person's arrival. It is true for somebody who is not in
+    /// the world.
     pub fn has_committed_joining(&self, person: PersonId) -> bool {
         self.members.get(person).is_none_or(|member| member.joined_at <= self.committed.last_record())
     }

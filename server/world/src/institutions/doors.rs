@@ -39,7 +39,7 @@ pub(super) fn passage(society: &Society, map: &Map, person: &str, from: PlaceId,
     society.door(person, institution, from, to)
 }
 
-/// The doorkeeper who decides by the institutions' rules, for one person.
+/// The [`Doorkeeper`] that decides by the institutions' rules which doors one person may pass.
 struct RulesKeeper<'a> {
     institutions: &'a mut Institutions,
     person: PersonId,

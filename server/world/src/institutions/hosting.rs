@@ -13,7 +13,7 @@ use crate::people::People;
 use crate::refusal::Refusal;
 use crate::space::place_named;
 
-/// The most people that a desk lists. Those who are here come first.
+/// The most people that the host's control panel lists. Those who are in the world come first.
 const MAX_PEOPLE_ON_DESK: usize = 2000;
 
 impl Institutions {
@@ -44,7 +44,8 @@ impl Institutions {
         Ok(self.society_mut()?.order(people.name(host), order)?)
     }
 
-    /// Returns what the host's desk shows, if the person is a host.
+    /// Returns the host's desk, which lists the scenes, settings and people that a host can change. Fails unless the
+    /// person is a host.
     pub fn desk(&self, host: PersonId, people: &People) -> Result<Desk, Refusal> {
         self.require_host(host)?;
         let society = &self.committed;

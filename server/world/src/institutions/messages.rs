@@ -23,14 +23,15 @@ pub struct PasswordCheck {
 pub(crate) enum Authority {
     /// The person typed the message, so its password is checked.
     Password,
-    /// Their agent says it. Only somebody who had signed in could have given the agent its order.
+    /// The person's agent says the message, so no password is checked. Only somebody who had signed in could have given
+    /// the agent its order.
     Agent,
 }
 
 /// One of a person's goods that a dog eats.
 pub(crate) struct Food {
     pub good: String,
-    /// How many plain treats it is worth.
+    /// How many plain treats this good is worth to a dog, as a reward.
     pub worth: u32,
 }
 
@@ -48,7 +49,8 @@ impl Institutions {
         self.check_for_password(context.people.name(person), values).map_err(Refusal::of_hidden_text)
     }
 
-    /// Sends a message that has been read. If its password must be checked, it waits for [`Self::finish_password_check`].
+    /// Submits a parsed message to the institution's rules. If it holds a password that must be checked, it waits for
+    /// [`Self::finish_password_check`].
     pub fn send(
         &mut self,
         person: PersonId,
@@ -83,7 +85,8 @@ impl Institutions {
         awaited.is_some_and(|(awaited, _)| *awaited == ticket)
     }
 
-    /// Sends the message that was waiting for its password to be checked. An error in `is_right` says why it was not.
+    /// Submits the message that was waiting for its password to be checked. If `is_right` is an error, the check could
+    /// not be made, and the message is refused for that reason.
     pub fn finish_password_check(
         &mut self,
         person: PersonId,
@@ -125,7 +128,8 @@ impl Institutions {
         Ok(())
     }
 
-    /// Puts a message to the rules, and keeps the deed for the person's agent.
+    /// Submits a message to the institution's rules. If they accept it, it is kept as a deed for the person's agent to
+    /// learn from.
     fn say(&mut self, person: PersonId, draft: Draft, context: &Context) -> Result<(), Refused> {
         let name = context.people.name(person);
         let society = self.society_mut().map_err(Refusal::of_hidden_text)?;

@@ -38,7 +38,8 @@ pub use messages::PasswordCheck;
 use missed::MissedNotices;
 
 pub(crate) const MS_PER_TICK: u64 = 1000 / TICKS_PER_SECOND;
-/// The most audit records that may wait for the store. With more, the institutions stand still.
+/// The most audit records that may wait for the store to commit them. With more, the institutions stop their clocks and
+/// refuse every action.
 const MAX_UNCOMMITTED: u64 = 20_000;
 
 /// All the institutions of one world, and each person's part in them.
@@ -46,25 +47,28 @@ pub(crate) struct Institutions {
     live: Society,
     committed: Society,
     members: Members,
-    /// Each institution's outline, in the order of the map's buildings.
+    /// Each institution's outline of scenes, corridors and roles, in the order of the map's buildings.
     plans: Vec<Plan>,
-    /// The budgets for what people and their agents do, by [`budget_index`].
+    /// The limits on the time that rules may spend on people's and agents' actions: the garden's and each building's,
+    /// indexed by [`budget_index`].
     budgets: Vec<Budget>,
     /// The changes that have been handed to the store, and are not yet known to be safe.
     uncommitted: VecDeque<Changes>,
     /// The scripted staff in each instance of each room.
     staff: BTreeMap<Location, Vec<staff::Post>>,
-    /// The passwords that the server has yet to collect, and the ticket of the latest.
+    /// The passwords from messages that the server has yet to collect and check.
     password_checks: Vec<PasswordCheck>,
+    /// The ticket number that was given to the latest password check.
     last_ticket: u64,
     missed: MissedNotices,
     /// The latest failures of rules, for the server's log.
     faults: Vec<String>,
-    /// The last audit record after which avatars were put where the books have them.
+    /// The number of the last audit record at the time when avatars were last moved to the rooms that the books give
+    /// for them.
     placed_after: u64,
 }
 
-/// Everybody's membership. It is the part of [`Institutions`] that a shutdown checkpoint holds.
+/// Each person's state in the institutions. It is the part of [`Institutions`] that a shutdown checkpoint holds.
 pub(crate) type Members = Table<PersonId, Member>;
 
 /// One person's part in the institutions, for as long as their avatar is in the world.
@@ -73,14 +77,15 @@ pub(crate) struct Member {
     is_host: bool,
     has_password: bool,
     is_muted: bool,
-    /// The audit record of their joining. They are shown nothing until it is committed.
+    /// The number of the audit record of the person's arrival. They are shown nothing until the store has committed it.
     joined_at: u64,
     /// The room that a host is watching.
     watching: Option<Location>,
-    /// The deeds that their agent has yet to see.
+    /// The person's accepted deeds that their agent has yet to see.
     #[serde(skip)]
     deeds: Vec<AcceptedDeed>,
-    /// How far they have overdrawn their share of the budget.
+    /// How far the person has overdrawn their share of the budget for running rules. Their actions wait until that is
+    /// made up.
     #[serde(skip)]
     rest: Rest,
     /// The ticket of a password that is being checked, and the message that waits for the answer.
@@ -96,7 +101,7 @@ pub(crate) struct AcceptedDeed {
     pub deed: Deed,
     /// All the deeds that were possible just before.
     pub possible: Vec<Deed>,
-    /// A message as the audit log shows it. It is empty for a door.
+    /// If the deed is a message, its text as the audit log shows it. It is empty for a door.
     pub written: String,
 }
 
@@ -107,7 +112,7 @@ impl Institutions {
         Ok(Self::new(garden, live, Members::default()))
     }
 
-    /// Starts from books that are wholly committed.
+    /// Builds the institutions from a society whose books the store has wholly committed.
     pub fn new(garden: &Garden, live: Society, members: Members) -> Self {
         let mut institutions = Self {
             committed: live.clone(),
@@ -151,7 +156,8 @@ impl Institutions {
         self.members[person].watching
     }
 
-    /// Whether so much is uncommitted that the institutions must stand still.
+    /// Whether so many audit records are waiting for the store that the institutions must stop their clocks and refuse
+    /// every action.
     pub fn is_stalled(&self) -> bool {
         self.live.last_record() - self.committed.last_record() > MAX_UNCOMMITTED
     }
@@ -231,7 +237,8 @@ impl Institutions {
         }
     }
 
-    /// Puts every avatar where the books have it, as after an expulsion. Returns whether the books had changed.
+    /// Moves every avatar to the room that the books give for its person, as after an expulsion. Returns whether the
+    /// books had changed since the last call.
     pub fn place_avatars(&mut self, context: &Context, avatars: &mut Avatars) -> bool {
         if self.placed_after == self.live.last_record() {
             return false;

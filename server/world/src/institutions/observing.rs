@@ -10,8 +10,8 @@ use crate::ids::GARDEN;
 use crate::senses::{DOG_FACTS, PERFORMED};
 
 impl Institutions {
-    /// Reports the dog that each visitor addresses. What it does counts only while it is in their room and attends to
-    /// them.
+    /// Tells the rules the name, action and posture of each visitor's current dog, and any trick that it begins. All
+    /// but the name count only while the dog is in the visitor's room and attends to them.
     pub(super) fn observe_dogs(&mut self, context: &Context, avatars: &Avatars, dogs: &Dogs) {
         let indoors = avatars.iter().filter(|(_, avatar)| avatar.place() != GARDEN);
         let mut visitors = Vec::from_iter(indoors.map(|(id, avatar)| (context.people.name(id), id, avatar.place())));

@@ -1,4 +1,5 @@
-//! The parts of a person's institution panel, as the protocol has them. All of them come from the committed books.
+//! Converting the parts of a person's institution panel to the protocol's types. All of them come from the committed
+//! books.
 
 use courtyard_institution as rules;
 use courtyard_protocol::{Board, Door, Field, FieldKind, Holding, Map, Owed, Passage, Sayable, Standing};
@@ -69,7 +70,8 @@ impl Institutions {
         })
     }
 
-    /// Returns the messages that a person may say now. `board` is theirs, and says whom a field may name.
+    /// Returns the messages that a person may say now. `board` is that of their scene, whose members are the choices
+    /// for any field that names a person.
     pub fn sayables(&self, name: &str, board: Option<&Board>) -> Vec<Sayable> {
         let present = board.map_or(&[][..], |board| &board.members);
         let sayables = self.committed.sayables(name).into_iter().map(|sayable| Sayable {

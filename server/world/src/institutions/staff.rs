@@ -20,7 +20,8 @@ pub(super) struct Post {
 }
 
 impl Institutions {
-    /// Returns the staff of every instance of every room. Those of one room's instances share their ids.
+    /// Returns the scripted staff of every instance of every room. A member of staff has the same id in each instance
+    /// of their room.
     pub fn staff(&self) -> impl Iterator<Item = ScriptedAvatar<'_>> {
         self.staff.iter().flat_map(|(&location, posts)| {
             posts.iter().map(move |post| ScriptedAvatar {
@@ -41,7 +42,7 @@ impl Institutions {
         })
     }
 
-    /// Stands the staff that the committed books have in each room at their spots.
+    /// Rebuilds the list of each room's scripted staff from the committed books, with the spot where each one stands.
     pub(super) fn post_staff(&mut self, map: &Map) {
         let scenes = self.plans.iter().flat_map(|plan| plan.scenes.iter().map(move |scene| (plan, scene)));
         for (plan, scene) in scenes {

@@ -1,4 +1,4 @@
-//! Replicating the games: the arenas in sight, a person's takes, and the futures that their agent weighs.
+//! Replicating the games: the arenas in sight, a person's takes, and the moves that their agent considers as it plays.
 
 use std::sync::Arc;
 
@@ -14,7 +14,8 @@ use crate::space::VIEW_METRES;
 pub(super) struct SentGames {
     arenas: Vec<Arc<ArenaSnapshot>>,
     takes_version: Option<u64>,
-    /// The number of choices that their agent had made, if it was playing.
+    /// How many choices this client's agent had made in its game at the client's last frame, or `None` if it was not
+    /// playing.
     agent_choices: Option<u32>,
 }
 

@@ -8,17 +8,20 @@ use super::snapshot::ATTRIBUTES;
 /// The number of update tiers. A body at tier n is sent once in 2^n ticks: from every tick to every sixteenth.
 pub(super) const TIERS: usize = 5;
 
-/// The kinds of change besides none. A short change fits a [`ShortChange`], and a long one is anything else.
+/// Marks a body's change in one tick as only a move, and small enough to fit a [`ShortChange`].
 pub(super) const SHORT_CHANGE: u8 = 1;
+/// Marks a body's change in one tick as too large for a [`ShortChange`], or as including more than a move.
 pub(super) const LONG_CHANGE: u8 = 2;
 
-/// The index of one row at one tier, in the tables of [`Deltas`].
+/// An index into the tables of [`Deltas`], which stands for one body's row of the snapshot at one update rate, or tier.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Key(u32);
 
 impl Key {
-    /// Two keys that have no row. The first never has a change, and the second always has a long one.
+    /// A key that stands for no body, and never has a change. Vacant slots in a client's view use it.
     pub const NEVER: Self = Self(0);
+    /// A key that stands for no body, and always has a long change. It forces a slot in a client's view to be examined
+    /// in full.
     pub const ALWAYS: Self = Self(1);
 
     pub fn new(row: u32, tier: u8) -> Self {
@@ -30,16 +33,17 @@ impl Key {
     }
 }
 
-/// This tick's change to each of the snapshot's rows, at each tier.
+/// The encoded change to each body in this tick, for each update rate, or tier, at which clients may be sent that body.
 #[derive(Default)]
 pub(super) struct Deltas {
-    /// The tick that the deltas lead to, and the tick that they lead from.
+    /// The tick whose state the deltas lead to.
     now: Option<u64>,
+    /// The tick for which deltas were last encoded before the present ones.
     pub previous: Option<u64>,
-    /// The fastest tier that is encoded.
+    /// The lowest update tier for which changes are encoded in this tick. At tier n, a body is sent once in 2^n ticks.
     fastest_tier: u8,
-    /// The kind of change for each key: 0, [`SHORT_CHANGE`] or [`LONG_CHANGE`]. Every frame reads many, so they are
-    /// kept apart.
+    /// The kind of change for each [`Key`]: 0 for none, [`SHORT_CHANGE`] or [`LONG_CHANGE`]. Every frame reads many of
+    /// these, so they have a compact array of their own.
     pub change_kinds: Vec<u8>,
     pub short_changes: Vec<ShortChange>,
     encoded: Vec<EncodedRow>,
@@ -47,26 +51,27 @@ pub(super) struct Deltas {
     baselines: Vec<[Baseline; TIERS]>,
 }
 
-/// Where one row's changes of this tick lie among the encoded bits.
+/// Where one body's encoded changes for this tick lie in [`Deltas::bits`].
 #[derive(Clone, Copy, Default)]
 struct EncodedRow {
-    /// The index of the row's first bits, and for each tier, how far on from there its bits end.
+    /// The index in [`Deltas::bits`] at which this body's encoded changes begin.
     start: u32,
+    /// Offsets from `start`: the body's change at update tier n lies between entries n and n + 1.
     ends: [u8; TIERS + 1],
     revisions: [u16; ATTRIBUTES],
 }
 
-/// A body as it was last sent at one tier. The next delta is from this.
+/// A body's state when it was last sent at one update rate. The next change at that rate is encoded relative to this.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Baseline {
     pub channels: Channels,
     revisions: [u16; ATTRIBUTES],
-    /// The tick at which its channels last changed.
+    /// The tick at which the body's position or pose last changed.
     pub moved: u64,
 }
 
 impl Deltas {
-    /// Starts to track a body that has been given this row.
+    /// Starts to track the changes of a body that has just been given this row of the snapshot.
     pub fn add_row(&mut self, row: u32, channels: Channels) {
         let rows = self.baselines.len().max(row as usize + 1);
         self.change_kinds.resize(Key::new(rows as u32, 0).index(), 0);
@@ -79,8 +84,8 @@ impl Deltas {
         self.baselines[row as usize] = [Baseline { channels, ..Baseline::default() }; TIERS];
     }
 
-    /// Starts on a tick, and returns whether it is a new one. A body that moves between two ticks is encoded at the
-    /// second.
+    /// Prepares to encode the changes for tick `now`, and returns false if that tick was already begun. A move made
+    /// after a tick's changes were encoded goes into the next tick's.
     pub fn begin_tick(&mut self, now: u64, fastest_tier: u8) -> bool {
         let is_new = self.now != Some(now);
         if is_new {
@@ -91,13 +96,15 @@ impl Deltas {
         is_new
     }
 
-    /// Whether a row is sent at a tier in this tick. It is then also sent at every faster tier.
+    /// Whether this is a tick in which a body is sent to clients that get it once in 2^`tier` ticks. If so, it is also
+    /// due at every lower tier.
     pub fn is_due(&self, row: u32, tier: u8) -> bool {
         let turn = |tick: Option<u64>| tick.map(|tick| tick.wrapping_add(row.into()) >> tier);
         turn(self.previous) != turn(self.now)
     }
 
-    /// Encodes a body's change from its baseline at each tier that is due, and makes its present state the new baseline.
+    /// Encodes a body's change since it was last sent, for each update rate that is due in this tick, and keeps its
+    /// present state as the base for the next change.
     pub fn encode(&mut self, row: u32, body: Body, channels: &Channels, revisions: [u16; ATTRIBUTES]) {
         let index = row as usize;
         let now = self.now.unwrap_or_default();
@@ -128,14 +135,16 @@ impl Deltas {
         }
     }
 
-    /// Returns a row's encoded change at a tier. It is empty if there is none.
+    /// Returns the encoded change in this tick of the body in `row`, for clients that get it once in 2^`tier` ticks. It
+    /// is empty if the body has not moved.
     pub fn change(&self, row: u32, tier: u8) -> &[Bits] {
         let EncodedRow { start, ends, .. } = &self.encoded[row as usize];
         let tier = usize::from(tier);
         &self.bits[*start as usize..][ends[tier].into()..ends[tier + 1].into()]
     }
 
-    /// Returns the revisions of a row's attributes, as they were at the start of the tick.
+    /// Returns the change counters of a body's seldom-changing attributes, such as its look, as they were when this
+    /// tick was encoded.
     pub fn revisions(&self, row: u32) -> [u16; ATTRIBUTES] {
         self.encoded[row as usize].revisions
     }

@@ -11,45 +11,52 @@ use super::{WorkerScratch, WorldView};
 use crate::ids::{DogId, Location, PersonId};
 use crate::space::{VIEW_METRES, building_of};
 
-/// The two classes of body. Each is ranked apart, and the tables below have an entry for each. The butterfly counts as
-/// an avatar.
+/// The index for avatars in the arrays that have one entry for avatars and one for dogs. The butterfly counts as an
+/// avatar.
 const AVATARS: usize = 0;
+/// The index for dogs in the arrays that have one entry for avatars and one for dogs. Each class has its own limits.
 const DOGS: usize = 1;
-/// The most bodies in view.
+/// The most avatars, and the most dogs, that one client is shown at once.
 const MAX_IN_VIEW: [usize; 2] = [256, 64];
-/// How many of those in view may give way to nearer ones at one selection.
+/// How many avatars, and how many dogs, in a client's full view may be replaced by nearer ones each time that the view
+/// is chosen again.
 const MAX_SWAPS: [usize; 2] = [10, 3];
-/// What one body counts for against the update budget.
+/// What one avatar, and one dog, counts for against a client's budget of bodies that are updated at every tick.
 const WEIGHTS: [f32; 2] = [1.0, 3.0];
-/// How many may come into view at once if they are much nearer than the farthest in view: under half as far off, and
-/// [`URGENT_METRES`] nearer. That is how a view keeps up with somebody who goes elsewhere.
+/// How many avatars, and how many dogs, may enter a client's full view at once if they are much nearer than the
+/// farthest in it: under half as far off, and [`URGENT_METRES`] nearer. That is how a view keeps up with somebody who
+/// goes elsewhere.
 const MAX_URGENT: [usize; 2] = [48, 24];
+/// How much nearer than the farthest body in a client's view another must be to count toward [`MAX_URGENT`].
 const URGENT_METRES: f32 = 3.0;
 /// How many times nearer a body must be to displace one that is in view. Without it, bodies at the edge would flicker.
 const HYSTERESIS: f32 = 1.2;
-/// The distance that is added to the rank of a body in another room.
+/// The penalty that is added to the distance of a body in another place than the viewer's, when bodies are ranked by
+/// nearness.
 const WALL_METRES: f32 = 10.0;
 
-/// The bytes that bodies and their events may cost a client in one tick.
+/// The target for the average bytes in each tick that one client is sent about bodies and their events.
 const BUDGET_BYTES: f32 = 255.0;
-/// The total weight of the bodies that are shown at every tick: at first, and its least and most.
+/// A new client's budget for bodies that are updated at every tick, as a sum of their [`WEIGHTS`].
 const FIRST_WEIGHT: f32 = 48.0;
+/// The least and the most that a client's budget for bodies that are updated at every tick can be, as a sum of their
+/// [`WEIGHTS`].
 const WEIGHT_LIMITS: (f32, f32) = (4.0, 512.0);
-/// How often that weight is adjusted.
+/// How often a client's budget for bodies that are updated at every tick is adjusted to the size of its recent frames.
 const ADJUSTMENT_TICKS: u64 = 16;
 
 /// The person whose view it is, and where they look from.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Viewpoint {
     pub person: PersonId,
-    /// The dog that they address.
+    /// The dog that the viewing person is training, which they are shown at any distance.
     pub dog: Option<DogId>,
     pub position: Vec2,
     pub location: Location,
     pub building: Option<u32>,
 }
 
-/// A body that a client is to be shown, and the update tier that it is shown at.
+/// A body that a client is to be shown, by its row in the snapshot, and how often: once in 2^`tier` ticks.
 pub(super) struct ChosenBody {
     pub row: u32,
     pub tier: u8,
@@ -64,15 +71,17 @@ pub(super) struct Selection {
     pub horizon: Horizon,
 }
 
-/// For avatars and for dogs, the distance beyond which there was no room at the last selection.
+/// For avatars and for dogs, the distance in metres of the farthest one in a client's view when that was last chosen,
+/// or `None` if the view had room for more.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Horizon([Option<f32>; 2]);
 
 /// How many bodies one client is shown at every tick. It is adjusted to keep their frames near [`BUDGET_BYTES`].
 pub(super) struct UpdateBudget {
     weight: f32,
-    /// The bytes sent, and the ticks passed, since the last adjustment.
+    /// The bytes sent to the client since its budget was last adjusted.
     bytes: usize,
+    /// The ticks that have passed since the client's budget was last adjusted.
     ticks: u64,
 }
 
@@ -83,7 +92,8 @@ impl Default for UpdateBudget {
 }
 
 impl UpdateBudget {
-    /// Counts a frame's bytes, and the ticks since the frame before it.
+    /// Counts a frame's bytes, and the ticks since the frame before it. Every [`ADJUSTMENT_TICKS`], it moves the budget
+    /// toward what would meet [`BUDGET_BYTES`].
     pub fn spend(&mut self, bytes: usize, ticks: u64) {
         self.bytes += bytes;
         self.ticks += ticks;
@@ -96,7 +106,8 @@ impl UpdateBudget {
     }
 }
 
-/// A body's distance, row and class, packed so that they sort as one number.
+/// A body's distance from the viewer, its row in the snapshot and whether it is a dog, packed into one number that
+/// sorts by distance.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank(u64);
 
@@ -119,7 +130,8 @@ impl Rank {
 }
 
 impl SpotKind {
-    /// Returns [`AVATARS`] or [`DOGS`].
+    /// Returns this kind of body's index in the arrays of limits: [`DOGS`] for a dog, and [`AVATARS`] for anything
+    /// else.
     fn class(self) -> usize {
         if matches!(self, Self::Dog { .. }) { DOGS } else { AVATARS }
     }
@@ -164,8 +176,8 @@ impl Viewpoint {
         is_seen.then_some(if is_here { metres } else { metres + WALL_METRES })
     }
 
-    /// Selects the bodies to show, and a tier for each. `scratch` must have a slot for each row that is in view
-    /// already. With no budget, all that is in sight is shown at every tick.
+    /// Selects the bodies that this viewer is shown, and how often each is updated. `scratch` must hold a slot number
+    /// for the row of each body that is already in view. With no budget, all that is in sight is updated at every tick.
     pub fn choose(
         &self,
         snapshot: &WorldSnapshot,

@@ -45,7 +45,8 @@ pub(crate) struct Replication {
     snapshot: WorldSnapshot,
     /// Scratch buffers for building frames, one for each worker thread.
     scratch: Vec<WorkerScratch>,
-    /// The budgets for the rules' work on panels, by [`crate::institutions::budget_index`].
+    /// The limits on the time that rules may spend working out people's institution panels: the garden's and each
+    /// building's, indexed by [`crate::institutions::budget_index`].
     panel_budgets: Vec<Budget>,
     /// Whether interest management is on.
     limits_bandwidth: bool,
@@ -63,7 +64,7 @@ pub(crate) struct WorldView<'a> {
     pub clients: &'a Clients,
 }
 
-/// What all the frames of one batch are built from.
+/// The read-only state from which a batch of clients' frames is built.
 struct FrameSource<'a> {
     world: &'a WorldView<'a>,
     snapshot: &'a WorldSnapshot,
@@ -125,8 +126,8 @@ impl Replication {
         self.snapshot.add_broadcasts(now, broadcasts);
     }
 
-    /// Refills the budgets, and chooses which clients get a frame in this tick. The snapshot is taken later, when the
-    /// first frame is asked for.
+    /// Refills the budgets for working out panels, and chooses which clients get a frame in this tick. The snapshot is
+    /// taken later, when the first frame is asked for.
     pub fn begin_tick(&mut self, context: &Context) {
         for budget in &mut self.panel_budgets {
             budget.tick();
@@ -146,12 +147,14 @@ impl Replication {
         self.snapshot.refresh(world);
     }
 
-    /// Whether a person is connected, and it is their shift's turn for a full frame.
+    /// Whether a person is connected, and gets a full frame in this tick. In a very large world, each client gets one
+    /// only at every second tick.
     pub fn is_due(&self, person: PersonId) -> bool {
         self.viewers.contains(person) && self.snapshot.shift.includes(person)
     }
 
-    /// Builds the full frames of people who are due one, whose ids must rise. A frame is None if events were lost.
+    /// Builds this tick's frame for each of `people`, who must be due one and in rising order of id. A frame is `None`
+    /// if its client fell so far behind that events were dropped.
     pub fn full_frames(&mut self, people: &[PersonId], world: &WorldView) -> Vec<Option<Frame>> {
         if people.is_empty() {
             return Vec::new();
@@ -177,8 +180,8 @@ impl Replication {
         jobs.into_iter().map(|(_, _, frame)| frame).collect()
     }
 
-    /// Builds the frame of a person who is not due a full one. It is empty unless they have clicked. Returns None if they
-    /// are not connected, or events were lost.
+    /// Builds the frame of a person who is not due a full one in this tick. It is empty unless they have used their
+    /// clicker. Returns `None` if they are not connected, or if events for them were dropped.
     pub fn off_shift_frame(&mut self, person: PersonId) -> Option<Frame> {
         self.viewers.get_mut(person)?.off_shift_frame()
     }

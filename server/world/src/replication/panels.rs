@@ -17,13 +17,15 @@ use crate::ids::{GARDEN, Location, PersonId, PlaceId};
 use crate::institutions::budget_index;
 use crate::space::place_named;
 
-/// In a crowded world: how often a person is shown the doors that they are not beside.
+/// In a crowded world, how often a person is updated on the doors that do not adjoin the place that they are in.
 const FAR_DOORS_SECONDS: u64 = 4;
-/// In a crowded world: how often the panel of somebody in the garden is updated, if no door is within this distance.
+/// In a crowded world, how often the institution panel is updated for somebody who is in the garden and near no door.
 const OUTDOORS_SECONDS: u64 = 16;
+/// The distance from a door within which somebody in the garden still gets frequent updates of their institution panel
+/// in a crowded world.
 const NEAR_DOOR_METRES: f32 = 8.0;
 
-/// The panel that one client has been sent, and what it was worked out from.
+/// The institution panel that one client has been sent, and the state that it was worked out from.
 #[derive(Default)]
 pub(super) struct SentPanel {
     standing: Standing,
@@ -33,14 +35,17 @@ pub(super) struct SentPanel {
     doors: Vec<[Passage; 2]>,
     watching: Option<PlaceId>,
     basis: Option<Basis>,
-    /// The last committed record, and the person's visit, when every door was last checked.
+    /// The number of the last committed audit record when every door was last checked for this person.
     all_doors_record: u64,
+    /// The person's visit to an institution, as it was when every door was last checked for them.
     all_doors_visit: Option<Visit>,
-    /// The second in which the panel was last considered.
+    /// The second of world time in which this panel was last checked for whether it needs an update.
     last_second: u64,
-    /// Whether anything has been committed since then that concerns the person, or happened in their room.
+    /// Whether a change that concerns the person, or happened in their room, has been committed since their panel was
+    /// last checked.
     is_concerned: bool,
-    /// How far the person has overdrawn their share of the budget.
+    /// How far the person has overdrawn their share of the budget for working out panels. Their panel waits until that
+    /// is made up.
     rest: Rest,
 }
 
@@ -57,7 +62,7 @@ struct Basis {
 #[derive(PartialEq)]
 enum Refresh {
     Nothing,
-    /// Everything but the doors of other rooms.
+    /// The whole panel, except the doors that do not adjoin the person's place.
     Near,
     All,
 }

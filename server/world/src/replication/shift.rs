@@ -3,9 +3,10 @@
 
 use crate::ids::PersonId;
 
-/// Shifts begin when there are more people than the first count, and end at the second. The gap keeps them from
-/// changing often, since each change sends every view again.
+/// With more people than this, clients are split into two shifts, which get their frames at alternate ticks.
 const SHIFTS_BEGIN_ABOVE: usize = 400;
+/// With this many people or fewer, clients go back to getting a frame at every tick. It is lower than
+/// [`SHIFTS_BEGIN_ABOVE`] so that the mode seldom changes, since each change sends every view again.
 const SHIFTS_END_AT: usize = 380;
 
 /// The clients that get a full frame in one tick.
@@ -13,14 +14,15 @@ const SHIFTS_END_AT: usize = 380;
 pub(super) enum Shift {
     #[default]
     Everybody,
-    /// Those with even ids.
+    /// The clients of people whose ids are even.
     Even,
-    /// Those with odd ids.
+    /// The clients of people whose ids are odd.
     Odd,
 }
 
 impl Shift {
-    /// Returns the shift that follows this one, at a tick.
+    /// Returns which clients get a full frame at `tick`, given the last tick's shift and the number of people in the
+    /// world.
     pub fn next(self, tick: u64, people: usize) -> Self {
         let threshold = if self == Self::Everybody { SHIFTS_BEGIN_ABOVE } else { SHIFTS_END_AT };
         if people <= threshold {
@@ -40,7 +42,8 @@ impl Shift {
         }
     }
 
-    /// Returns the fastest update tier that this shift's frames can show.
+    /// Returns the base-2 logarithm of the ticks between this shift's frames: 0 if everybody gets every tick, and
+    /// otherwise 1.
     pub fn fastest_tier(self) -> u8 {
         if self == Self::Everybody { 0 } else { 1 }
     }

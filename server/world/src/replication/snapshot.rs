@@ -20,24 +20,28 @@ use crate::space::building_of;
 /// an avatar's place and its look, or a dog's action and the trainer that it attends to.
 pub(super) const ATTRIBUTES: usize = 2;
 
-/// A table of bodies. A body keeps its row for as long as it is in the world, so a viewer need not look it up.
+/// A table of every avatar, dog and moving thing as it looks now. A body keeps its row for as long as it is in the
+/// world, so a viewer need not look it up.
 #[derive(Default)]
 pub(super) struct WorldSnapshot {
     pub rows: Vec<Row>,
-    /// Each row's messages. They are seldom needed, so they are kept apart.
+    /// For each row, the messages that introduce its body to a client and give its attributes. They are seldom needed,
+    /// so they are kept out of the rows.
     messages: Vec<Messages>,
     /// Each row's flags: [`Self::HOLDS_THING`] and [`Self::HAS_BROADCAST`]. Every frame reads many, so they are kept apart.
     pub flags: Vec<u8>,
     /// Where each body is, for interest management. Things that somebody holds are left out, and go with their holder.
     pub spots: Vec<Spot>,
-    /// The shift whose tick it is, and the deltas of each shift.
+    /// The clients that get a full frame in this tick.
     pub shift: Shift,
+    /// The encoded changes to the bodies, for each of the two shifts of clients that get frames at alternate ticks.
     deltas: [Deltas; 2],
     /// The broadcasts of the last two ticks, each with its tick.
     broadcasts: Vec<(u64, Broadcast)>,
     /// The row of each broadcast's source, with the broadcast's index, sorted.
     broadcasts_by_row: Vec<(u32, usize)>,
-    /// Each body's row. The key has an instance too, since the instances of a room have staff with the same ids.
+    /// Each body's row number, by the body and its scene instance. The instance is needed since a room's staff have the
+    /// same ids in every instance.
     index: FxHashMap<(Body, u32), u32>,
     free_rows: Vec<u32>,
     last_generation: u32,
@@ -50,17 +54,19 @@ pub(super) struct WorldSnapshot {
 pub(super) struct Row {
     pub body: Body,
     instance: u32,
-    /// Tells this body from others that have had the row. It is 0 while the row is free.
+    /// A number that tells this body from others that have used the same row. It is 0 while the row is free.
     pub generation: u32,
-    /// Counts the changes to each attribute. At 0, an attribute has the value that a client assumes.
+    /// Counts the changes to each of the body's seldom-changing attributes, such as its look. At 0, an attribute has
+    /// the default value that a client assumes.
     pub revisions: [u16; ATTRIBUTES],
-    /// A hash of each attribute, by which a change is found without reading its message.
+    /// A hash of each of the body's seldom-changing attributes, by which a change is found without comparing messages.
     hashes: [u64; ATTRIBUTES],
-    /// The row of the first thing that the body holds, or for a held thing, of the next.
+    /// The link in a list of held things. For a holder, it is the row of the first thing held. For a held thing, it is
+    /// the row of the next.
     next_thing: Option<u32>,
     /// Whether the body has been seen in the refresh that is under way.
     is_present: bool,
-    /// Its position and pose, quantised.
+    /// The body's position and pose, quantised.
     channels: Channels,
 }
 
@@ -77,7 +83,8 @@ pub(super) struct Spot {
     pub row: u32,
     pub kind: SpotKind,
     pub position: Vec2,
-    /// For a dog this is its owner's location, so that it is seen wherever they are.
+    /// The place and scene instance that decide who can see the body. For a dog this is its owner's location, so that
+    /// it is seen wherever they are.
     pub location: Location,
 }
 
@@ -98,10 +105,10 @@ pub(super) enum SpotKind {
 impl WorldSnapshot {
     /// The flag of a body that holds a thing, such as a lure, or has treats lying for it.
     pub const HOLDS_THING: u8 = 1;
-    /// The flag of a body that is the source of a recent broadcast.
+    /// The flag of a body that has caused an event in the last two ticks which people nearby can hear.
     pub const HAS_BROADCAST: u8 = 2;
 
-    /// Chooses the tick's shift. It holds for the whole tick, whoever comes or goes.
+    /// Chooses which clients get a full frame in this tick. The choice holds for the whole tick, whoever comes or goes.
     pub fn choose_shift(&mut self, now: u64, people: usize) {
         self.shift = self.shift.next(now, people);
     }
@@ -116,7 +123,7 @@ impl WorldSnapshot {
         self.broadcasts.extend(latest.into_iter().map(|broadcast| (now, broadcast)));
     }
 
-    /// Returns the broadcasts that a body has caused after a tick.
+    /// Returns the recent events for people nearby that the body in `row` caused later than the tick `after`.
     pub fn broadcasts_of(&self, row: u32, after: Option<u64>) -> impl Iterator<Item = &Broadcast> {
         let first = self.broadcasts_by_row.partition_point(|(source, _)| *source < row);
         let own = self.broadcasts_by_row[first..].iter().take_while(move |(source, _)| *source == row);
@@ -124,7 +131,7 @@ impl WorldSnapshot {
         dated.filter(move |(tick, _)| Some(*tick) > after).map(|(_, broadcast)| broadcast)
     }
 
-    /// Returns the deltas of the shift whose tick it is.
+    /// Returns the bodies' encoded changes for the clients that get a full frame in this tick.
     pub fn deltas(&self) -> &Deltas {
         &self.deltas[self.shift.index()]
     }
@@ -287,7 +294,8 @@ impl WorldSnapshot {
         number
     }
 
-    /// Records an attribute's hash. If that has changed, its revision rises and its message is made again.
+    /// Records the hash of one of a body's attributes, such as its look. If the hash has changed, the attribute's
+    /// revision rises and its message is made again.
     fn set_attribute(&mut self, number: u32, attribute: usize, hash: u64, message: impl FnOnce() -> ToClient) {
         let row = &mut self.rows[number as usize];
         if row.hashes[attribute] != hash {

@@ -19,7 +19,7 @@ const MAX_EVENTS: usize = 4096;
 /// The server's copy of what one client knows, and the events that wait for it.
 #[derive(Default)]
 pub(super) struct Viewer {
-    /// The person's own avatar. It is None until the first frame.
+    /// The state of the person's own avatar, as their client was last sent it. It is `None` until the first frame.
     you: Option<You>,
     look: Option<&'static str>,
     bearing: Bearing,
@@ -28,16 +28,18 @@ pub(super) struct Viewer {
     pub panel: SentPanel,
     games: SentGames,
     bodies: VisibleBodies,
-    /// The events for the next frame, and how many of them are other people's.
+    /// The events that wait for this client's next frame.
     events: Vec<Envelope<ToClient>>,
+    /// How many of the waiting events concern other people.
     overheard: usize,
     /// The sequence number of the latest event.
     last_event: u64,
     /// Whether an event has been dropped. Events must be reliable, so the client then gets no more frames.
     has_lost_events: bool,
-    /// Whether the person's own click is among the events. That must not wait for their shift.
+    /// Whether the person's own clicker sound is among the waiting events. It is sent at once, even in a tick when they
+    /// are due no full frame.
     has_click: bool,
-    /// The message that ended the last full frame.
+    /// The [`ToClient::Tick`] message that ended the client's last full frame.
     last_tick: Option<ToClient>,
 }
 
@@ -50,7 +52,8 @@ impl Viewer {
         self.queue(event);
     }
 
-    /// Queues the events of others that can be heard from a position. In a crowd, they are picked for each frame instead.
+    /// Queues other people's events that can be heard from a position. It does nothing for a viewer in a crowd, whose
+    /// events are picked as each frame is built.
     pub fn overhear(&mut self, person: PersonId, position: Vec2, broadcasts: &[Broadcast]) {
         if !self.bodies.is_in_crowd() {
             let in_earshot = broadcasts.iter().filter(|broadcast| broadcast.position.distance(position) <= VIEW_METRES);
@@ -86,8 +89,9 @@ impl Viewer {
         Some(frame)
     }
 
-    /// Builds a frame for a tick of the other shift, which holds events only if the person has clicked. It ends as the
-    /// last frame did, since the client's state is still that tick's.
+    /// Builds a frame for a tick in which this client is due no full one. It is empty unless the person has used their
+    /// clicker, and then holds the waiting events. It ends with the last frame's tick, since the client's state is
+    /// still that tick's.
     pub fn off_shift_frame(&mut self) -> Option<Frame> {
         let Some(tick) = &self.last_tick else { return Some(Vec::new()) };
         if !self.has_click {
@@ -116,7 +120,8 @@ impl Viewer {
         }
     }
 
-    /// Returns the messages about the person's own state that has changed. The first frame also has the fixed facts.
+    /// Returns the messages about what has changed in the person's own state. For the first frame, they include the
+    /// map, the dogs' rig and the orders that an agent can take.
     fn own_changes(&mut self, person: PersonId, source: &FrameSource) -> Vec<ToClient> {
         let world = source.world;
         let avatar = &world.avatars[person];

@@ -10,31 +10,35 @@ use super::snapshot::{ATTRIBUTES, Row, WorldSnapshot};
 use super::{Frame, FrameSource, WorkerScratch};
 use crate::outbox::Broadcast;
 
-/// With up to this many bodies in the world, those in view are selected again for every frame. With more, it is done
-/// every [`CHOOSING_TICKS`].
+/// With up to this many bodies in the world, the ones that a client is shown are chosen again for every frame.
 const FEW_BODIES: usize = 48;
+/// How often the bodies that a client is shown are chosen again, in a world of more than [`FEW_BODIES`]. It doubles
+/// while clients get frames at alternate ticks.
 const CHOOSING_TICKS: u64 = TICKS_PER_SECOND * 6 / 5;
-/// They are also selected again once the viewer has gone this far.
+/// How far a viewer may move before the bodies that they are shown are chosen again.
 const CHOOSING_METRES: f32 = 4.0;
-/// The slowest tier at which a body counts as close: what it holds is seen, and what it does is heard.
+/// A body that a client is sent at least once in 2^`CLOSE_TIER` ticks counts as close. In a crowd, only a close body's
+/// held things are shown, and only its events are heard.
 const CLOSE_TIER: u8 = 1;
-/// The rough size of a message, for the update budget.
+/// The estimated size of a message other than packed motion, for counting a frame against a client's bandwidth budget.
 const MESSAGE_BYTES: usize = 18;
-/// How many slots are scanned at a time, with a bit for each in one word.
+/// How many slots of a client's view are scanned for changes at a time, with one bit of a `u64` for each.
 const WORD_SLOTS: usize = u64::BITS as usize;
 
 /// One body in a client's view. The client numbers its slots in the same way, so a change need not name the body.
 #[derive(Clone, Copy, Default)]
 struct Slot {
     row: u32,
-    /// The generation of the body in that row. It is 0 while the slot is vacant.
+    /// The generation number of the slot's body, which tells it from later bodies in the same row of the snapshot. It
+    /// is 0 while the slot is vacant.
     generation: u32,
     revisions: [u16; ATTRIBUTES],
-    /// The body's update tier as the client has it, and as it should be.
+    /// The update rate that the client has for this body: it is sent once in 2^`tier` ticks.
     tier: u8,
+    /// The value that `tier` should change to, at the next tick that is due at both update rates.
     wanted: u8,
     is_new: bool,
-    /// Whether it is a thing that comes and goes with its holder.
+    /// Whether the slot's body is a held thing, such as a lure, which enters and leaves the view with its holder.
     is_held: bool,
 }
 
@@ -44,7 +48,7 @@ struct LastFrame {
     tick: u64,
     departures: u64,
     shift: Shift,
-    /// The viewpoint at the last selection.
+    /// Where the person was looking from when the bodies in their view were last chosen.
     viewpoint: Viewpoint,
 }
 
@@ -52,15 +56,18 @@ struct LastFrame {
 #[derive(Default)]
 pub(super) struct VisibleBodies {
     slots: Vec<Slot>,
-    /// Each slot's [`Slot::key`]. A frame reads them all, and few of the slots.
+    /// For each slot, the key under which its change is found in the tick's deltas. A frame reads every key but few
+    /// slots, so the keys have a compact array of their own.
     keys: Vec<Key>,
     /// The body in each slot. It is seldom needed, so it is kept apart.
     bodies: Vec<Body>,
-    /// The row and generation of each close body, and of the viewer's own avatar.
+    /// The snapshot row and generation of the viewer's own avatar, and of each body that is near enough for its held
+    /// things and events to be sent.
     close: Vec<(u32, u32)>,
-    /// The slots of the things that those hold.
+    /// The slots of the things, such as lures and treats, that the viewer and nearby bodies hold.
     things: Vec<u32>,
-    /// Whether any body in sight is left out, or is not close.
+    /// Whether the viewer is in a crowd: some body in sight is left out of their view, or is updated less often than
+    /// [`CLOSE_TIER`] allows.
     is_in_crowd: bool,
     horizon: Horizon,
     budget: UpdateBudget,
@@ -123,7 +130,8 @@ impl VisibleBodies {
         frame.extend(motion.map(Envelope::from));
     }
 
-    /// In a crowd, returns the broadcasts of close bodies since the last frame. Elsewhere it returns none.
+    /// For a viewer in a crowd, returns the events that nearby bodies have caused since the last frame. For any other
+    /// viewer it returns none.
     pub fn heard_in_crowd<'a>(&self, snapshot: &'a WorldSnapshot) -> Vec<&'a Broadcast> {
         if !self.is_in_crowd {
             return Vec::new();
@@ -132,13 +140,14 @@ impl VisibleBodies {
         sources.flat_map(|row| snapshot.broadcasts_of(row, self.last.map(|last| last.tick))).collect()
     }
 
-    /// Returns the rows of the close bodies that have a flag.
+    /// Returns the snapshot rows of the bodies near the viewer that have `flag` set, and are still in the world.
     fn close_rows(&self, snapshot: &WorldSnapshot, flag: u8) -> impl Iterator<Item = u32> {
         let flagged = self.close.iter().filter(move |(row, _)| snapshot.flags[*row as usize] & flag != 0);
         flagged.filter(|(row, generation)| snapshot.rows[*row as usize].generation == *generation).map(|(row, _)| *row)
     }
 
-    /// Vacates the slots of avatars and dogs that have left the world. Returns those of the others.
+    /// Frees the slots of avatars and dogs that have left the world. Returns the slots of the avatars and dogs that
+    /// remain.
     fn vacate_departed(&mut self, snapshot: &WorldSnapshot, frame: &mut Frame) -> Vec<u32> {
         let mut occupied = Vec::with_capacity(self.slots.len());
         for index in 0..self.slots.len() as u32 {
@@ -214,7 +223,7 @@ impl VisibleBodies {
         }
     }
 
-    /// Writes these slots' indices into the scratch buffer, by their rows.
+    /// Writes the index of each `occupied` slot into `scratch`, at the snapshot row of the slot's body.
     fn mark(&self, scratch: &mut WorkerScratch, occupied: &[u32]) {
         for index in occupied {
             scratch[self.slots[*index as usize].row as usize] = Some(*index);
@@ -285,7 +294,8 @@ impl VisibleBodies {
         frame.push(message.into());
     }
 
-    /// Adds the attributes that have changed since the frame of `last_tick`, and returns the packed motion.
+    /// Adds messages to `frame` for the attributes of bodies in view that have changed since the frame of `last_tick`.
+    /// Returns the message with their packed motion, if any has moved.
     fn write_changes(
         &mut self,
         snapshot: &WorldSnapshot,
@@ -323,7 +333,8 @@ impl VisibleBodies {
 }
 
 impl Slot {
-    /// Returns the key under which the deltas have this slot's change.
+    /// Returns the key under which this slot's change is found in the tick's deltas. A vacant slot gets [`Key::NEVER`],
+    /// and one that is new or is changing its update rate gets [`Key::ALWAYS`].
     fn key(&self) -> Key {
         match self.generation {
             0 => Key::NEVER,

@@ -7,13 +7,13 @@ use glam::{IVec2, Vec2};
 
 use crate::refusal::Refusal;
 
-/// The radius round the spawn point that is left for training, however bare the garden is.
+/// The radius in metres round the spawn point that is kept free of arenas, for training dogs.
 const LAWN: f32 = 12.0;
-/// The open ground between an arena and anything else.
+/// The metres of open ground between an arena and anything else.
 const GAP: f32 = 3.5;
 /// How far outside its rim an arena's gate is.
 const GATE_METRES: f32 = 0.7;
-/// The width that is kept clear on each side of the way from the spawn point to a front door.
+/// The metres that are kept free of arenas on each side of the way from the spawn point to a building's front door.
 const APPROACH: f32 = 2.0;
 
 /// Adds a game's arena at the nearest free spot to the spawn point. The fence moves out to enclose it.

@@ -6,12 +6,12 @@ use glam::Vec2;
 use pathfinding::prelude::astar;
 use serde::{Deserialize, Serialize};
 
-/// How far from a corner a path turns, along each axis.
+/// The metres from a wall's corner, along each axis, at which a path turns round it.
 const CORNER_BERTH: f32 = 0.7;
-/// How far a path keeps from a wall's line. A body keeps a little farther, so one that leans on a wall still has a
-/// path.
+/// The metres that a path keeps from a wall's centre line. Collision keeps a body a little farther off, so one that
+/// leans on a wall still has a path.
 const CLEARANCE: f32 = 0.35;
-/// How far from a door somebody stands who is squarely before it.
+/// The metres from a door's centre to the point squarely before it, where walkers line up to pass through.
 const DOORSTEP: f32 = 0.9;
 const DIAGONALS: [Vec2; 4] = [Vec2::ONE, Vec2::new(1.0, -1.0), Vec2::NEG_ONE, Vec2::new(-1.0, 1.0)];
 
@@ -49,7 +49,8 @@ pub(crate) fn waypoints(map: &Map, place: u32) -> impl Iterator<Item = Vec2> {
     turning_points(map, place).chain(doors.map(move |door| doorstep(door, place)))
 }
 
-/// Finds the shortest path that turns only at these points, and whose every stretch is allowed. Its last point is `to`.
+/// Finds the shortest path from `from` to `to` that bends only at points in `turns`, and whose every straight segment
+/// passes `allow`. It returns the waypoints, the last of which is `to`.
 pub(crate) fn shortest(
     from: Vec2,
     to: Vec2,

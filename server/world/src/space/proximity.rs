@@ -33,8 +33,8 @@ impl<K: Copy + Hash + Ord, Detail: Copy> ProximityIndex<K, Detail> {
         self.0[index] = sighting;
     }
 
-    /// Returns the `most` wanted rows that were nearest to a point, in order of id. A small table is returned whole, so
-    /// the caller must still check each row.
+    /// Returns the `most` rows that were last noted nearest to a point, among those that pass `is_wanted`, in order of
+    /// id. A small table is returned whole, so the caller must still check each row.
     pub fn near<'a, Row>(
         &self,
         table: &'a Table<K, Row>,

@@ -1,4 +1,4 @@
-//! Keeping what is thrown, held out or strolled to on this side of walls and doors.
+//! Keeping balls, lures and dogs' strolls from ending up on the far side of a wall or a door.
 
 use courtyard_protocol::internal::Barrier;
 use courtyard_protocol::{Area, Map, WALL_THICKNESS, walk};

@@ -4,7 +4,7 @@ use courtyard_protocol::Map;
 use courtyard_protocol::walk::turn_between;
 use glam::Vec2;
 
-/// The gap that is left between a body and an obstacle that it passes.
+/// The gap in metres that a body leaves between itself and a landmark that it steers round.
 const BERTH: f32 = 0.15;
 
 /// Returns the direction in which to go from `from` toward `to`: straight, or along the edge of the first landmark in

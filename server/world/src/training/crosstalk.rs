@@ -8,44 +8,49 @@ use courtyard_protocol::{Cepstrum, TICK_SECONDS};
 
 use super::voice::Speech;
 
-/// How far two clients' timestamps for the same instant may differ, in frames.
+/// How far two clients' timestamps for the same instant may differ, in audio frames of 10 ms.
 const SLACK_FRAMES: i64 = 20;
-/// The range below its peak, in dB, within which a cell of the other word counts as strong. Only strong cells are
-/// compared.
+/// How many dB below the peak of a neighbour's word a time-frequency cell may be and still count as strong. Only strong
+/// cells are used to estimate how much that word leaks into another microphone.
 const STRONG_DB: f32 = 25.0;
-/// The fewest strong cells from which a leak can be estimated.
+/// The fewest strong time-frequency cells that a neighbour's word must share with a speaker's for its leak into their
+/// microphone to be estimated.
 const MIN_CELLS: usize = 40;
-/// The percentile of the level differences that estimates a leak. It is low, since leaked speech lies under everything
-/// else.
+/// The percentile of the level differences between two microphones that is taken as the gain with which one word leaks
+/// into the other. It is low, since the speaker's own voice only adds to the leak.
 const LEAK_PERCENTILE: usize = 10;
-/// The most that is cut from a cell, in dB. The fit is rough, and cutting deeper would take the word too.
+/// The most dB that are cut from a time-frequency cell to remove a neighbour's leaked speech. The estimate is rough,
+/// and a deeper cut would remove the speaker's own word too.
 const DEEPEST_CUT_DB: f32 = 10.0;
-/// How far below the leak's mean level the rest of it is reported as background noise, in dB.
+/// After a neighbour's leaked speech is removed from a word, what remains of it is treated as background noise this
+/// many dB below the leak's mean level.
 const RESIDUE_DB: f32 = 4.0;
-/// A leak this many dB under the word is ignored. It changes the word by less than the steps in which words are stored.
+/// A neighbour's leaked speech that is this many dB or more below the speaker's word is not removed. It changes the
+/// word by less than the precision with which words are stored.
 const NEGLIGIBLE_DB: f32 = 15.0;
 const DB_PER_DOUBLING: f32 = 10.0 * std::f32::consts::LOG10_2;
-/// The share of a word's energy that must be left once the leak is removed. With less, it was one voice in both
-/// microphones.
+/// The share of a word's energy that must be left, once a neighbour's leaked speech is removed, for it to count as a
+/// second voice. With less, both microphones heard one voice.
 const MIN_LEFT: f32 = 0.3;
 /// How far below a microphone's best lead a word's lead must be, in dB, for the word to count as a neighbour's. A
 /// word's lead is how much louder it is in this microphone than in the neighbour's.
 const OVERHEARD_DB: f32 = 10.0;
-/// How much the best lead fades with each shared word, in case a microphone is moved.
+/// The dB by which a microphone's record of being louder than a neighbour's decays with each word that both hear, in
+/// case a microphone is moved.
 const BEST_LEAD_FADES_DB: f32 = 0.2;
 
 /// What a word has in common with a neighbour's simultaneous word.
 pub(super) enum Crosstalk {
     /// The same voice in both microphones. `lead` is how many dB louder it is in this one.
     OneVoice { lead: f32 },
-    /// Possibly two voices. This is the word with as much of the other removed as fits under it. It is only a guess,
-    /// because nothing shows that the two people share a room.
+    /// The two microphones may have heard two voices. This holds the speaker's word with the neighbour's estimated leak
+    /// removed. It is only a guess, because nothing shows that the two people share a room.
     TwoVoices(Speech),
 }
 
-/// The best lead that one person's microphone has had over a neighbour's, which tells their own words from overheard
-/// ones. Microphones differ in gain, so being the quieter proves nothing, unless this one has led by much more at other
-/// times.
+/// The most dB by which one person's microphone has been louder than a neighbour's on a word that both heard. It tells
+/// their own words from overheard ones. Microphones differ in gain, so being the quieter proves nothing, unless this
+/// one has been much louder at other times.
 #[derive(Default)]
 pub(super) struct Leads {
     best: Option<f32>,
@@ -70,14 +75,15 @@ pub(super) fn overlap(word: &Speech, other: &Speech) -> Option<i64> {
     (-(other.frames.len() as i64)..word.frames.len() as i64).contains(&offset).then_some(offset)
 }
 
-/// Returns the pairs of simultaneous cells of two words, when the other is delayed by `offset` frames.
+/// Returns the pairs of levels that two words have in the same frequency band at the same time, when `other` is delayed
+/// by `offset` frames.
 fn aligned<'a>(word: &'a [Spectrum], other: &'a [Spectrum], offset: i64) -> impl Iterator<Item = (f32, f32)> {
     let from = |frames: &'a [Spectrum], start: i64| frames.get(start.max(0) as usize..).unwrap_or_default();
     from(word, offset).as_flattened().iter().copied().zip(from(other, -offset).as_flattened().iter().copied())
 }
 
-/// Finds the offset near the given one at which the other word fits under this one at the highest gain. Returns that
-/// offset, and the gain in dB.
+/// Estimates how `other` leaks into `word`. It tries delays near `offset`, and picks the one at which `other` can be
+/// scaled the loudest while staying mostly below `word`. Returns that delay in frames, and the gain in dB.
 fn fit(word: &Speech, other: &Speech, offset: i64) -> Option<(i64, f32)> {
     let least = other.frames.as_flattened().iter().copied().fold(f32::MIN, f32::max) - STRONG_DB;
     // A coarse pass comes first, so that a mere count rules out most offsets.

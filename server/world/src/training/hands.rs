@@ -9,12 +9,15 @@ use super::{TrainerContext, Training};
 use crate::creatures::AttentionClaim;
 use crate::refusal::Refusal;
 
-/// How far a person can lean and step to pet a dog.
+/// The greatest distance in metres at which a person can pet a dog, allowing for a lean and a step.
 const ARM_REACH: f32 = 2.6;
-/// Where a ball goes that is thrown with no target: this far, and this many radians to one side of the dog.
+/// How far a ball goes that is thrown with no target.
 const USUAL_THROW_METRES: f32 = 5.5;
+/// The radians to one side of the thrower's heading at which a ball goes that is thrown with no target, so that it
+/// passes the dog.
 const USUAL_THROW_ANGLE: f32 = 0.7;
-/// For how long after an unheeded click a treat counts as belonging to that click.
+/// For how long after a click that the dog ignored, being busy with another trainer, a treat from the same person is
+/// held to the same rule as that click.
 const UNHEEDED_TICKS: u64 = 60;
 
 impl Training {
@@ -23,7 +26,7 @@ impl Training {
         self.use_hand_with(trainer, hand, seen, None)
     }
 
-    /// Tosses one of the person's goods as a treat, which is worth this many plain ones.
+    /// Tosses one of the person's goods to their dog, as a treat that is worth `worth` plain ones.
     pub fn toss_delicacy(&mut self, trainer: TrainerContext, worth: u32, seen: u64) -> Result<(), Refusal> {
         self.use_hand_with(trainer, Hand::Treat, seen, Some(worth))
     }
@@ -80,7 +83,8 @@ impl Training {
     }
 }
 
-/// Gives the addressed dog the stimulus of a hand's act, which took place `at` a time in seconds.
+/// Gives the trainer's current dog the stimulus of a click, treat, pet or scolding, if it will attend to them. `at` is
+/// the act's world time in seconds.
 fn reach_dog(
     trainer: &mut TrainerContext,
     claim: AttentionClaim,

@@ -27,13 +27,13 @@ pub(crate) struct Training {
 
 struct Trainer {
     voice: Voice,
-    /// The tick of their last click, if the dog was attending to somebody else then.
+    /// The tick of the person's last click, if the dog ignored it because it was attending to somebody else.
     unheeded_click: Option<u64>,
     gesture_limit: TokenBucket,
     word_limit: TokenBucket,
 }
 
-/// The person who is acting as a trainer, and all that their act reads or reaches.
+/// The person who is acting as a trainer, with the parts of the world that their act may read or change.
 pub(crate) struct TrainerContext<'a> {
     pub person: PersonId,
     pub avatar: &'a Avatar,

@@ -24,7 +24,8 @@ impl Training {
         signal(trainer, Stimulus::TypedWord { word, at: seconds(seen) })
     }
 
-    /// Gives the dog a gesture that the person's hand has finished. Somebody with no dog may wave all they like.
+    /// Gives the dog a gesture that the person's hand has finished. If the person has no dog, it does nothing and does
+    /// not fail.
     pub fn gesture(&mut self, trainer: TrainerContext, gesture: Stimulus) -> Result<(), Refusal> {
         if !trainer.has_dog() {
             return Ok(());
@@ -33,7 +34,8 @@ impl Training {
         signal(trainer, gesture)
     }
 
-    /// Ends the word that the person is saying, and gives it to the dog. Somebody with no dog may talk all they like.
+    /// Ends the word that the person is saying, and gives it to their dog. If they have no dog, the word is dropped
+    /// without an error.
     pub fn end_word(&mut self, trainer: TrainerContext) -> Result<(), Refusal> {
         let Some(speech) = self.voice(trainer.person).end(trainer.context.now) else { return Ok(()) };
         if !trainer.has_dog() {

@@ -38,8 +38,8 @@ impl World {
         self.clients.receive_import(import, &mut self.outbox);
     }
 
-    /// Queues a question about the person's addressed dog, their agent or the host's desk. Each of their frames holds
-    /// one reply.
+    /// Queues a question about the person's current dog, their agent or the host's desk. Each frame that they are sent
+    /// answers at most one question.
     pub fn ask(&mut self, person: Id, ticket: u32, question: Question) {
         self.clients.ask(PersonId(person), ticket, question);
     }
@@ -51,7 +51,8 @@ impl World {
         self.clients.has_question(PersonId(person))
     }
 
-    /// Whether a person's own joining is committed. Until then their frames would show no credit.
+    /// Returns whether the store has committed this person's arrival in the institutions' books. A frame sent earlier
+    /// would show them with no credit.
     pub fn is_ready_for(&self, person: Id) -> bool {
         self.institutions.has_committed_joining(PersonId(person))
     }
@@ -141,7 +142,8 @@ impl World {
         self.institutions.take_password_checks()
     }
 
-    /// Sends the message that was waiting for a password to be checked. An error is why it was not checked.
+    /// Submits the message that was waiting for a password to be checked. If `is_right` is an error, the check could
+    /// not be made, and the message is refused for that reason.
     pub fn finish_password_check(&mut self, id: Id, ticket: u64, is_right: Result<bool, String>) {
         let person = PersonId(id);
         if !self.institutions.awaits_password_check(person, ticket) {
@@ -162,7 +164,8 @@ impl World {
 
     // The store.
 
-    /// Returns what must be saved. Learning is in it from the tick that it happens, and positions once a second.
+    /// Returns the changes that must be saved since the last call. What dogs and agents learn is included at once, and
+    /// positions once a second.
     pub fn take_changes(&mut self) -> Changes {
         self.agents.observe(self.institutions.society(), &self.context);
         self.agents.collect_changes(&mut self.changes);
@@ -180,7 +183,8 @@ impl World {
         self.collect_moves_and_learning(true);
     }
 
-    /// Says that the store holds the audit log up to this record, so that people may be shown it.
+    /// Tells the world that the store has saved the audit log up to this record, so that people may be shown the
+    /// changes up to there.
     pub fn committed(&mut self, record: u64) {
         for changes in self.institutions.commit(record, &self.context, &mut self.outbox) {
             self.replication.mark_concerned(&changes, &self.context, &self.avatars);

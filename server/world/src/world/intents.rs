@@ -19,15 +19,16 @@ use crate::training::{TrainerContext, Training};
 /// Whether some of a person's inputs may be left for a later tick.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Urgency {
-    /// Inputs wait if the person's building has spent its budget for rules. A second heavy input in one tick also
-    /// waits.
+    /// Inputs wait for a later tick if the person's building has spent its budget for running rules. So does a second
+    /// costly input, such as an import, in one tick.
     MayWait,
-    /// All are applied, since the person is about to go.
+    /// Every input is applied at once, since the person is about to leave the world.
     Now,
 }
 
 impl World {
-    /// Applies a person's inputs in order, and then what their raised hand is doing.
+    /// Applies a person's queued inputs in order. It then passes any gesture that their hand has finished to their dog,
+    /// and lets a held lure keep the dog's attention.
     pub(super) fn apply_inputs_of(&mut self, person: PersonId, urgency: Urgency) {
         let mut refusals = Vec::new();
         let mut was_heavy = false;
@@ -220,7 +221,7 @@ impl World {
         Ok(())
     }
 
-    /// Gives a person what their file held.
+    /// Gives a person the dog, learning graph or take from a file that they have uploaded.
     fn import(&mut self, person: PersonId, Import { command, contents, .. }: Import) -> Result<(), Refused> {
         match contents.named(command)? {
             Contents::Dog(name, dog) => {
@@ -379,7 +380,7 @@ impl World {
 
     // Passing the avatar between a person and their agent.
 
-    /// Gives the agent an order. One that is refused gets a report, as one that fails does.
+    /// Gives a person's agent a typed order. If the order is refused, the person gets a report of its failure.
     fn give_order(&mut self, person: PersonId, typed: &str) {
         let screened = self.institutions.screen(person, typed, &self.context);
         match screened.and_then(|()| self.agents.give_order(person, typed, self.institutions.society(), &self.context))

@@ -157,7 +157,7 @@ impl World {
         SavedWorld { seed: self.context.seed, tick: self.context.now, next_dog_id: self.dogs.next_dog_id() }
     }
 
-    /// Does something for a person, and charges them for the work that it makes the rules do.
+    /// Runs a task for a person, and charges the work that it makes the institutions' rules do to that person's budget.
     fn on_budget<T>(&mut self, person: PersonId, task: impl FnOnce(&mut Self) -> T) -> T {
         let (result, cost) = Cost::of(|| task(self));
         if !cost.is_nothing() {
@@ -171,19 +171,20 @@ impl World {
         self.institutions.is_over_budget(person, self.avatars[person].place(), self.context.map(), has_orders)
     }
 
-    /// Lends out training, with all that one person's act as a trainer can reach.
+    /// Borrows the training subsystem mutably, together with the parts of the world that one person's act as a trainer
+    /// may read or change.
     fn training_with_context(&mut self, person: PersonId) -> (&mut Training, TrainerContext<'_>) {
         let Self { context, avatars, dogs, outbox, .. } = self;
         (&mut self.training, TrainerContext { person, avatar: &avatars[person], avatars, context, dogs, outbox })
     }
 
-    /// Lends out the agents and the outbox, with one agent's view of the rest.
+    /// Borrows the agents and the outbox mutably, together with one agent's read-only view of the rest of the world.
     fn agents_with_view(&mut self, person: PersonId) -> (&mut Agents, AgentView<'_>, &mut Outbox) {
         let Self { context, avatars, dogs, institutions, games, .. } = self;
         (&mut self.agents, AgentView { person, context, avatars, dogs, institutions, games }, &mut self.outbox)
     }
 
-    /// Lends out replication, with its view of the rest.
+    /// Borrows the replication subsystem mutably, together with its read-only view of the rest of the world.
     fn replication_with_view(&mut self) -> (&mut Replication, WorldView<'_>) {
         let Self { context, avatars, dogs, butterfly, institutions, games, agents, clients, .. } = self;
         (&mut self.replication, WorldView { context, avatars, dogs, butterfly, institutions, games, agents, clients })

@@ -18,7 +18,7 @@ pub struct JoinError {
     cause: String,
 }
 
-/// Who has the avatar of a person who is being added to the world.
+/// Whether a person who is being added to the world is connected, or is away and has left their avatar to their agent.
 #[derive(Clone, Copy, PartialEq)]
 enum Presence {
     Connected,
@@ -26,8 +26,9 @@ enum Presence {
 }
 
 impl World {
-    /// Lets in a person who is not here, and wakes their dogs. If their agent has kept their avatar, they take it as it is.
-    /// Returns what they were told of any damaged dog, for the log.
+    /// Adds a person who is not connected to the world, and wakes their dogs. If their agent has kept their avatar in
+    /// the world, they resume that avatar as it is. Returns the notices that they were sent about any damaged dogs, for
+    /// the log.
     pub fn join(&mut self, id: Id, name: &str, arrival: impl Into<Arrival>) -> Result<Vec<String>, JoinError> {
         self.add_person(PersonId(id), name, arrival.into(), Presence::Connected)
     }
@@ -41,8 +42,8 @@ impl World {
         Ok(())
     }
 
-    /// Says whether somebody is being read from the store. Meanwhile their avatar stays in the world, or they would join
-    /// with orders that their agent has since carried out.
+    /// Marks whether a person's saved state is being read from the store so that they can join. While it is, their
+    /// avatar is not removed, or they would join with orders that their agent has since carried out.
     pub fn set_joining(&mut self, id: Id, is_joining: bool) {
         if is_joining {
             self.joining.insert(PersonId(id));
@@ -51,8 +52,8 @@ impl World {
         }
     }
 
-    /// Carries out what the person last asked for, and puts their dogs to sleep. Their avatar goes once no order is open.
-    /// Returns the events that no frame has carried yet.
+    /// Disconnects a person: applies their queued inputs, and puts their dogs to sleep. Their avatar is removed once
+    /// their agent has no open order. Returns the events that no frame has carried to them yet.
     pub fn leave(&mut self, id: Id) -> Vec<Event> {
         let person = PersonId(id);
         if !self.context.people.contains(person) {
@@ -90,7 +91,8 @@ impl World {
         unsent
     }
 
-    /// Like [`World::leave`], but their agent goes too, and its orders fail for this reason. Returns whether either was here.
+    /// Disconnects a person as [`World::leave`] does, but also fails their agent's orders for this reason, so that
+    /// their avatar goes at once. Returns whether their avatar was in the world.
     pub fn kick(&mut self, id: Id, reason: &str) -> bool {
         let person = PersonId(id);
         if !self.context.people.contains(person) {

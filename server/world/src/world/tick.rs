@@ -89,7 +89,8 @@ impl World {
         self.avatars[person].advance(self.context.map(), &mut keeper);
     }
 
-    /// Moves a person who has left a game on a pond toward the shore. Neither that nor playing is a walk to learn from.
+    /// Moves a person who has left a game on a pond toward the shore. It also restarts their agent's recording, since
+    /// neither drifting nor playing is a walk to learn from.
     fn drift_ashore(&mut self, person: PersonId) {
         if !self.games.is_seated(person) {
             self.avatars[person].make_for_shore(self.context.map());
@@ -116,7 +117,8 @@ impl World {
         self.avatars[person].clear_steps();
     }
 
-    /// Seats a person who has got to the game that they were walking to.
+    /// Adds a person to the game that they were walking to, once they reach its arena. If their walk ended short of it,
+    /// they are told so.
     fn seat_on_arrival(&mut self, person: PersonId) {
         let Some(entry) = self.games.entry(person) else { return };
         let avatar = &self.avatars[person];
@@ -166,7 +168,8 @@ impl World {
         result
     }
 
-    /// Ends an agent's order to play. It gives up the seat, unless its next order is for the same game.
+    /// Ends an agent's order to play, now that its round is over. The agent leaves the game, unless its next order is
+    /// for the same one.
     fn finish_agent_round(&mut self, AgentRound { person, result }: AgentRound) {
         let Some(game) = self.agents.of(person).game() else { return };
         self.agents.finish_playing(person, result, self.institutions.society(), &self.context);

@@ -9,14 +9,15 @@ use serde::{Deserialize, Serialize};
 use crate::avatars::{Avatar, Doorkeeper};
 use crate::space::navigation;
 
-/// The distance from a door's line at which an avatar touches it.
+/// The metres from a door's line to an avatar's centre when the avatar just touches the door.
 const TOUCHING: f32 = AVATAR_RADIUS + WALL_THICKNESS / 2.0;
-/// How far somebody must back away from a shut door to be told again when they next bump into it.
+/// The metres that somebody must back away from a shut door before another bump into it tells them again why it is
+/// shut.
 const BACKED_OFF: f32 = 1.0;
 /// The least share of a move that must be toward a door to count as pressing on it. Less is only brushing past.
 const HEAD_ON: f32 = 0.3;
 
-/// A door that has turned somebody back.
+/// A shut door that has stopped an avatar, and whether it may open after a wait.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Bump {
     pub door: usize,
@@ -30,8 +31,8 @@ pub(super) struct Attempt {
 }
 
 impl Avatar {
-    /// Works out where a move toward a point would end. Doors that are not wanted count as walls, and the keeper is not
-    /// asked about them.
+    /// Works out where a move toward a point would end, without making it. A door for which `is_wanted` is false counts
+    /// as a wall, and the doorkeeper is not asked about it.
     pub(super) fn attempt(
         &self,
         map: &Map,
@@ -59,7 +60,8 @@ impl Avatar {
         Attempt { end, pressed }
     }
 
-    /// Makes the move, if the keeper allows any door that it crosses.
+    /// Makes a move that [`Self::attempt`] worked out. If it crosses a door, the avatar moves only if the doorkeeper
+    /// lets it pass.
     pub(super) fn carry_out(&mut self, map: &Map, keeper: &mut impl Doorkeeper, Attempt { end, pressed }: Attempt) {
         let from = self.position;
         let is_by = |door: &Door| Barrier::from(door).distance(from) < BACKED_OFF;

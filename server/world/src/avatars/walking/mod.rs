@@ -18,7 +18,8 @@ use route::Route;
 
 /// The metres that an avatar walks in one tick.
 const STRIDE: f32 = WALK_SPEED * TICK_SECONDS;
-/// How long a walk may take to reach its next door or its end. Any longer, and it is going in circles.
+/// How long a walk may take to reach its next door or its end. A walk that takes longer is going in circles, and is
+/// stopped.
 const LONGEST_WALK_TICKS: u32 = 10 * 60 * TICKS_PER_SECOND as u32;
 
 /// The state of a walk that the server carries out for a person, tick by tick.
@@ -27,7 +28,8 @@ pub(super) struct Walking {
     walk: Option<Walk>,
     /// The ticks since the walk began or last passed a door.
     ticks: u32,
-    /// The shut door that the person has been told about, for as long as they stay by it.
+    /// The shut door that the person last bumped into and was told about. It is kept while they stay by that door, so
+    /// that they are told only once.
     bump: Option<Bump>,
 }
 
@@ -84,8 +86,8 @@ impl Avatar {
         self.walking = Walking::new(Some(Walk::Straight(goal)));
     }
 
-    /// Sets off through these places, starting with the present one. The walk ends at `end`, or with none, at the spot in
-    /// the last place that the person's name picks.
+    /// Starts a walk through these places, the first of which is the present one. The walk ends at `end`, or if that is
+    /// `None`, at a spot in the last place that is chosen by a hash of `name`.
     pub fn walk_route(&mut self, map: &Map, places: Vec<PlaceId>, name: &str, end: Option<Vec2>) {
         let route = Route::new(map, self.place(), places, name, end);
         self.walking = Walking::new(route.map(Walk::Route));
@@ -130,8 +132,8 @@ impl Avatar {
         self.heading = heading;
     }
 
-    /// Puts the avatar in a location without asking a doorkeeper. If it does not stand on that floor already, it goes to a
-    /// clear spot there. For the garden, that is before the building that it was in.
+    /// Puts the avatar in a location without asking a doorkeeper. If it does not stand in that place already, it is
+    /// moved to a clear spot there. In the garden, that spot is outside the front door of the building that it was in.
     pub fn put_in(&mut self, map: &Map, Location { place, instance }: Location, name: &str) {
         self.location.instance = instance;
         if map.is_within(place, self.position) {

@@ -16,7 +16,8 @@ use crate::space::steering;
 
 /// How long somebody waits at a shut door that may open.
 const PATIENCE_TICKS: u32 = 60 * TICKS_PER_SECOND as u32;
-/// How far to the side of a door's middle somebody may pass, so that a class does not walk as one body.
+/// The most metres to either side of a door's middle at which a route passes through, so that a group of people do not
+/// all walk on one line.
 const DOOR_SPREAD: f32 = 0.45;
 
 /// What is left of a walk through several places.

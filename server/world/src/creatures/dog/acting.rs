@@ -14,7 +14,7 @@ use super::path_playback::PathPlayback;
 use super::talents::FETCH;
 use super::{Dog, Surroundings, station};
 
-/// The angle within which a waiting dog counts as facing its trainer, and does not turn.
+/// The angle in radians within which a waiting dog counts as facing its trainer, and does not turn.
 const FACING_SLACK: f32 = 0.5;
 /// How long a dog that cannot reach its trainer stays where it is.
 const RESIGNED_TICKS: u64 = 400;
@@ -26,7 +26,8 @@ const WATCHING_METRES: f32 = 6.0;
 /// The distance within which an idle dog glances at the butterfly.
 const GLANCING_METRES: f32 = 1.5;
 
-/// The motor program under way, for an activity that needs more than a clip.
+/// The routine that is moving a dog's body through its present activity, such as playing a trick's clip, following a
+/// lure or fetching. Simple activities have none.
 #[derive(Default)]
 pub(super) enum Program {
     #[default]

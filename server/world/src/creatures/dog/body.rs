@@ -13,20 +13,21 @@ use crate::ids::{GARDEN, PlaceId};
 use crate::space::steering;
 
 pub(crate) const RADIUS: f32 = 0.3;
-/// How far ahead of the body the mouth is, when it is on the ground.
+/// The metres from a dog's centre forward to its mouth, when the mouth is on the ground.
 pub(super) const MOUTH_REACH: f32 = 0.42;
 pub(super) const TURN_PER_TICK: f32 = 5.0 * TICK_SECONDS;
 const WALK_SPEED: f32 = 0.9;
 const RUN_SPEED: f32 = 2.6;
-/// The speed at which a dog hurries after its person. It outruns them, so that running through several rooms does not
-/// lose it.
+/// The speed, in metres a second, at which a dog hurries after its person. It is faster than they can run, so that
+/// running through several rooms does not lose the dog.
 const HURRY_SPEED: f32 = 4.2;
-/// An eager dog breaks into a run at the first distance from its goal, and slows to a walk at the second.
+/// The metres from its goal beyond which an eager dog breaks into a run.
 const RUN_FROM: f32 = 3.0;
+/// The metres from its goal at which a running dog slows to a walk.
 const RUN_UNTIL: f32 = 1.0;
 /// The slowest and the fastest rate at which a gait's clip is played, so that the paws keep pace with the ground.
 const GAIT_RATES: (f32, f32) = (0.4, 1.6);
-/// How much faster than usual every motion is at the height of arousal.
+/// The fraction by which a dog's motions speed up when it is at its most excited.
 const AROUSED_TEMPO: f32 = 0.15;
 /// How many ticks a dog walks without getting nearer to its goal before it counts as stuck.
 const STUCK_TICKS: u32 = 80;
@@ -41,18 +42,20 @@ pub(crate) struct Body {
     pub position: Vec2,
     pub heading: f32,
     pub place: PlaceId,
-    /// The name of what the dog can be seen doing, and the tick at which that began.
+    /// The name of what the dog can be seen doing, such as `sit`.
     pub action: Cow<'static, str>,
+    /// The tick at which the dog's present action began.
     pub since: u64,
     /// The number of actions so far, so that a change shows without comparing names.
     pub action_count: u32,
     /// Whether `action` names a whole activity, and not just the clip.
     is_labelled: bool,
-    /// The name of the clip that is playing. It is empty while another motor program has the motor.
+    /// The name of the animation clip that is playing. It is empty while other code poses the dog directly, as in
+    /// following a lure.
     clip: &'static str,
     motor: Motor,
     temper: Temper,
-    /// The speed that the dog wants in this tick. It is 0 when turning on the spot.
+    /// The speed that the dog wants in this tick, in metres a second. It is 0 when turning on the spot.
     speed: f32,
     goal: Vec2,
     nearest: f32,
@@ -103,7 +106,8 @@ impl Body {
         self.clip
     }
 
-    /// Starts an activity. With a label, that is the name of its action whatever clips it plays.
+    /// Starts a new activity. If `label` is given, clients are shown it as the dog's action throughout, instead of the
+    /// name of each clip that plays.
     pub fn begin(&mut self, label: Option<&str>, now: u64) {
         self.is_labelled = label.is_some();
         self.nearest = f32::INFINITY;
@@ -134,19 +138,21 @@ impl Body {
         self.motor.finished()
     }
 
-    /// Sets the size and length of the trick that has just been asked for.
+    /// Sets how large the trick that is starting will be, as `amount` from 0 to 1, and for how many extra seconds its
+    /// pose is held.
     pub fn style(&mut self, amount: f32, extra_seconds: f32) {
         self.motor.set_amount(amount);
         self.motor.set_hold(extra_seconds);
     }
 
-    /// Lends the motor to a program that plays no clip of its own.
+    /// Returns the dog's animator, for code that poses the dog directly. The body then counts as playing no clip.
     pub fn motor(&mut self) -> &mut Motor {
         self.clip = "";
         &mut self.motor
     }
 
-    /// Steps toward a point. Turning comes before travelling, or it would circle a near one for ever.
+    /// Turns and steps toward a point for one tick. The dog slows down while it faces away, or it would circle a near
+    /// point for ever.
     pub fn head_for(&mut self, point: Vec2, speed: f32, now: u64) {
         self.speed = speed * self.turn_toward(point, 1.0).cos().max(0.0);
         self.play(if speed > WALK_SPEED * GAIT_RATES.1 { "run" } else { "walk" }, false, now);
@@ -182,7 +188,7 @@ impl Body {
         false
     }
 
-    /// Runs flat out toward a point of its own place.
+    /// Runs at top speed for one tick toward a point in the place that the dog is in, going round any walls.
     pub fn hurry_to(&mut self, map: &Map, goal: Vec2, now: u64) {
         if let Some((onward, _)) = self.detour.onward(map, self.place, self.position, goal, now) {
             self.head_for(self.position + steering::direction(map, self.position, onward, RADIUS), HURRY_SPEED, now);

@@ -5,10 +5,11 @@ use glam::Vec2;
 
 use crate::space::navigation;
 
-/// A path is reused for this many ticks, unless its goal moves by this many metres.
+/// How long a dog reuses a path before it searches again.
 const FRESH_TICKS: u64 = 20;
+/// The metres that a dog's goal may move before its path is searched for again.
 const GOAL_SLACK: f32 = 1.0;
-/// The distance within which a waypoint counts as reached.
+/// The distance in metres within which a dog counts as having reached a waypoint.
 const REACHED: f32 = 0.3;
 
 /// A dog's latest path, kept so that it is not searched for in every tick.

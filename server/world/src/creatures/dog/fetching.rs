@@ -5,15 +5,16 @@ use glam::Vec2;
 use super::Surroundings;
 use super::body::{Body, Haste, MOUTH_REACH};
 
-/// The values of the trick's adverb at which a dog stays where the ball fell, and at which it brings the ball all the
-/// way back.
+/// Two values of the fetch trick's trainable amount. At or below the first, a dog stays where the ball fell. At or
+/// above the second, it brings the ball all the way back.
 const AMOUNTS: (f32, f32) = (0.1, 0.72);
-/// How near to its trainer a dog brings the ball.
+/// The distance from its trainer, in metres, at which a dog that brings the ball all the way back stops.
 const DELIVERY: f32 = 1.1;
-/// How long a dog looks out for a throw, how long its mouth takes to reach the ground, and how long it shows the ball
-/// off.
+/// How long a dog that means to fetch waits for a ball to be thrown.
 const EXPECTING_TICKS: u64 = 50;
+/// How long a dog's mouth takes to reach a ball on the ground.
 const BITE_TICKS: u64 = 7;
+/// How long a dog shows the ball off at the end of a fetch.
 const SHOWING_TICKS: u64 = 20;
 
 pub(super) struct Fetching {
@@ -21,7 +22,8 @@ pub(super) struct Fetching {
     since: u64,
     /// The share of the way to its trainer that the dog means to carry the ball.
     way_back: f32,
-    /// The tick at which the ball in its mouth was thrown.
+    /// If the dog has the ball in its mouth, the tick at which that ball was thrown. It shows when the ball has been
+    /// thrown again.
     pub carrying: Option<u64>,
 }
 

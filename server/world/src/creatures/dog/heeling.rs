@@ -11,13 +11,15 @@ use crate::creatures::attention::Attention;
 use crate::ids::{GARDEN, PersonId, PlaceId};
 use crate::space::navigation;
 
-/// How near a door's middle somebody must be, just after changing places, to have walked through it.
+/// A person who has just changed places, and is within this many metres of the door between them, counts as having
+/// walked through it. Otherwise they were put there.
 const JUST_THROUGH: f32 = 2.5;
-/// A dog is put straight beside its person if it is more doors behind than this, or takes longer than this to reach the
-/// next door.
+/// The most doors that a dog may fall behind its person before it is moved straight to their side.
 const MAX_DOORS_BEHIND: usize = 6;
+/// The longest that a following dog may take to get through the next door before it is moved straight to its person's
+/// side.
 const PATIENCE_TICKS: u64 = 20 * TICKS_PER_SECOND;
-/// How near a dog comes to a doorstep before it goes through the door.
+/// How near, in metres, a dog must come to the point squarely before a door before it runs through.
 const ON_DOORSTEP: f32 = 0.45;
 
 /// A person whom a dog may follow, and where they are.
@@ -38,7 +40,7 @@ impl Leader {
 pub(super) struct Heeling {
     /// The person whom the dog follows. It is None until the dog has first been placed.
     leader: Option<PersonId>,
-    /// The places that the leader has entered since leaving the dog's.
+    /// The places that the dog's leader has entered since leaving the place that the dog is in, oldest first.
     ahead: VecDeque<PlaceId>,
     /// Whether the dog has come squarely before the next door.
     is_lined_up: bool,
@@ -56,8 +58,8 @@ impl Dog {
         self.body.place
     }
 
-    /// Chooses whom the dog follows, and notes any door that they have passed. A guest trainer can lead the dog only
-    /// from the place that it is in or is bound for. Otherwise it follows its owner.
+    /// Chooses whom the dog follows, and notes any door that they have passed. A trainer who is not the owner can start
+    /// to lead the dog only from the place that it is in or is heading for. Otherwise it follows its owner.
     pub(in crate::creatures) fn keep_to(&mut self, map: &Map, owner: Leader, trainer: Leader) {
         let bound_for = self.heeling.ahead.back().copied().unwrap_or(self.place());
         let leader =
@@ -87,7 +89,7 @@ impl Dog {
         }
     }
 
-    /// Hurries on toward the next door, and through it.
+    /// Moves a dog that has fallen behind its person, for one tick, toward the next door on their trail and through it.
     pub(super) fn heel(&mut self, map: &Map, now: u64) {
         let heeling = &mut self.heeling;
         let body = &mut self.body;
@@ -131,7 +133,7 @@ impl Dog {
         self.stop_heeling(map);
     }
 
-    /// Ends the chase, and gives up any treats that lie in other places.
+    /// Stops the dog from hurrying after its person, and drops any of its uneaten treats that lie in other places.
     fn stop_heeling(&mut self, map: &Map) {
         self.heeling = Heeling { leader: self.heeling.leader, ..Heeling::default() };
         self.treats.retain(|treat| map.is_within(self.body.place, treat.spot));

@@ -15,11 +15,12 @@ use crate::space::steering;
 
 const STROLL_METRES: std::ops::Range<f32> = 1.5..5.0;
 const SNIFF_TICKS: std::ops::Range<u64> = 30..80;
-/// The farthest that a dog strolls from its trainer, so that it can be seen and called.
+/// The most metres that a dog strolls from its trainer, so that it can be seen and called.
 const RANGE: f32 = 12.0;
 const POUNCE_METRES: f32 = 0.7;
-/// The number of spots to lie on, in a fan before the kennel's door, and the angle between them.
+/// The number of spots for dogs to lie on, in a fan before the kennel's door.
 const BEDS: u64 = 5;
+/// The angle in radians between neighbouring spots in the fan where dogs lie before the kennel.
 const BED_SPACING: f32 = 0.6;
 
 /// One part of exploring: a walk to a random spot, and a sniff there.

@@ -11,24 +11,29 @@ use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use super::body::{Body, RADIUS};
 use crate::space::steering;
 
-/// The share of a lure's move that a dog follows at once. The rest may be the hand's tremor.
+/// The smoothing factor for a lure's position: the share of the gap to the real lure that the smoothed position closes
+/// in each tick. It filters out the hand's tremor.
 const STEADYING: f32 = 0.4;
-/// The spacing of the points, or crumbs, by which a lure's trail is remembered, and the most that are kept.
+/// The metres between the points, called crumbs, by which a dog remembers a lure's trail.
 const CRUMB_SPACING: f32 = 0.12;
+/// The most points of a lure's trail that a dog remembers.
 const MAX_CRUMBS: usize = 24;
-/// The distance within which a crumb counts as reached.
+/// The distance in metres within which a dog counts as having reached a point of the lure's trail.
 const REACHED: f32 = 0.3;
-/// How far behind the lure a dog's centre stays, and the rate, per second, at which it closes a larger gap.
+/// The metres behind a moving lure at which a dog keeps its centre.
 const LEASH: f32 = 0.42;
+/// A dog's walking speed after a lure, in metres a second, for each metre that it lags beyond [`LEASH`].
 const CLOSING_RATE: f32 = 3.0;
 const STEP: f32 = 0.5;
 const TOP_WALK: f32 = 1.4;
-/// The speed at which a dog runs after a lure, and how far behind it must be to run.
+/// The speed at which a dog runs after a lure, in metres a second.
 const RUN: f32 = 2.6;
+/// The metres that a dog must be behind a lure, along its trail, to run instead of walking.
 const RUN_FROM: f32 = 2.5;
-/// If a lure stays within the first distance while the dog covers the second, it was only bringing the dog to the start
-/// of a path.
+/// A lure that keeps within this many metres of one point counts as staying there.
 const STAYING: f32 = 0.2;
+/// If a dog moves more than this many metres while a lure stays in one spot, the lure was only bringing it to the start
+/// of a path, and that approach is no part of the path.
 const FETCHED: f32 = 1.6;
 
 #[derive(Default)]
@@ -39,9 +44,10 @@ pub(super) struct LureFollowing {
     crumbs: VecDeque<Vec2>,
     /// The pose that the dog is taking under the lure, if any.
     pub shape: Option<Shape>,
-    /// Where the lure has lately stayed, and where the dog was when it got there.
+    /// The point near which the lure has lately stayed, and the dog's position when the lure arrived there.
     anchor: Option<(Vec2, Vec2)>,
-    /// Whether the lure has just moved on from a start that it had brought the dog to.
+    /// Whether the lure has just left a spot where it had waited for the dog to come from some way off. The path to be
+    /// learned starts there.
     pub sets_off: bool,
 }
 

@@ -38,21 +38,22 @@ use heeling::Heeling;
 pub(super) use heeling::Leader;
 pub(super) use talents::is_inborn;
 
-/// How far before its trainer a dog likes to stand. That spot is called its station.
+/// The metres in front of its trainer at which a dog likes to stand. That spot is called its station.
 const STATION: f32 = 1.4;
-/// How far off its trainer must be for a dog to notice that they are away.
+/// The metres from its trainer beyond which a dog notices that they are away.
 const AWAY: f32 = 2.3;
-/// The angle between the stations of one person's dogs.
+/// The angle in radians, round a trainer, between the spots where their dogs stand.
 const STATION_SPACING: f32 = 0.75;
-/// The angles by which a station is turned round the trainer when a wall is in the way. The first that leaves room is
-/// taken.
+/// The angles in radians by which a dog's standing spot is turned round its trainer when a wall is in the way. The
+/// first that leaves room is taken.
 const STATION_SWERVES: [f32; 6] = [0.0, 0.8, -0.8, 1.6, -1.6, PI];
-/// The distance within which a dog notices the butterfly.
+/// The distance in metres within which a dog notices the butterfly.
 const NOTICES_BUTTERFLY: f32 = 7.0;
 /// The most treats that may lie uneaten for one dog.
 const MAX_TREATS: usize = 12;
-/// The names of the sounds that the rig's clips make.
+/// The name of the sound that a dog's animation clip makes when it barks.
 pub(super) const BARK: &str = "bark";
+/// The name of the sound that a dog's animation clip makes when it eats a treat.
 const CRUNCH: &str = "crunch";
 
 /// What a dog needs to know of the world for one tick. The trainer is the one that it attends to.
@@ -60,7 +61,8 @@ pub(super) struct Surroundings<'a> {
     pub map: &'a Map,
     pub now: u64,
     pub trainer: Placement,
-    /// The dog's rank among its trainer's dogs, which chooses its station. The addressed dog has 0.
+    /// The dog's index among its trainer's dogs, which decides where round the trainer it stands. The dog that is being
+    /// trained has 0, and stands straight ahead.
     pub rank: usize,
     /// Whether the trainer is in the middle of a word or a gesture.
     pub signalling: bool,
@@ -82,22 +84,24 @@ pub(crate) struct Dog {
     pub(super) owner: PersonId,
     pub(super) name: String,
     pub(super) coat: u8,
-    /// The names of the people besides its owner who may train it, sorted.
+    /// The names of the people besides its owner who may train the dog, sorted.
     pub(super) trainers: Vec<String>,
     pub(super) attention: Attention,
     pub(super) body: Body,
     pub(super) brain: Brain,
     pub(super) stimuli: Vec<Stimulus>,
     treats: VecDeque<Treat>,
-    /// Where it stood when its row was last handed to the store. With None, the row is due to be saved.
+    /// Where the dog stood when its [`SavedDog`] row was last handed to the store. `None` means that the row is due to
+    /// be saved.
     saved_placement: Option<Placement>,
-    /// Its brain's revision when its memory was last handed to the store.
+    /// The revision number of the dog's brain when its memory was last handed to the store.
     saved_revision: Option<u64>,
     random: ChaCha8Rng,
     activity: Activity,
     program: Program,
     heeling: Heeling,
-    /// Whether it was hurrying after its trainer in the last tick. Its activity must then begin again.
+    /// Whether the dog was hurrying after its trainer in the last tick. If so, the activity that this interrupted must
+    /// begin again.
     was_heeling: bool,
     gaze: Option<Vec3>,
     /// The direction of the last sound, in radians to the dog's left.
@@ -105,7 +109,7 @@ pub(crate) struct Dog {
     /// Whether the body has completed the brain's activity.
     finished: bool,
     has_swallowed: bool,
-    /// The tick until which it has given up on reaching its trainer.
+    /// The tick until which the dog, having got stuck, makes no further attempt to reach its trainer.
     resigned_until: u64,
 }
 
@@ -149,7 +153,7 @@ impl Dog {
         self.coat
     }
 
-    /// Returns the trainer whom it attends to, or would if it were not at leisure.
+    /// Returns the trainer whom the dog attends to, or would attend to if it were not exploring, chasing or resting.
     pub fn trainer(&self) -> PersonId {
         self.attention.trainer
     }
@@ -162,12 +166,12 @@ impl Dog {
         self.body.position
     }
 
-    /// Returns the treats that it has yet to eat, oldest first.
+    /// Returns the treats that the dog has yet to eat, oldest first.
     pub fn treats(&self) -> impl Iterator<Item = &Treat> {
         self.treats.iter()
     }
 
-    /// Queues a stimulus for its brain's next tick.
+    /// Queues a stimulus for the next tick of the dog's brain.
     pub fn perceive(&mut self, stimulus: Stimulus) {
         self.stimuli.push(stimulus);
     }
@@ -187,7 +191,8 @@ impl Dog {
         self.saved_placement = None;
     }
 
-    /// Adds its row and its memory to `changes`, as far as they have changed, and returns whether either has.
+    /// Adds the dog's saved row and its memory to `changes`, as far as they have changed, and returns whether either
+    /// has. A move counts as a change only if `with_position` is set.
     pub(super) fn collect_changes(&mut self, DogId(id): DogId, with_position: bool, changes: &mut Changes) -> bool {
         let placement = Placement { position: self.body.position, heading: self.body.heading };
         let is_row_due = self.saved_placement.is_none_or(|saved| with_position && saved != placement);
@@ -214,7 +219,7 @@ impl Dog {
         }
     }
 
-    /// Returns its pose and position, as clients are shown them.
+    /// Returns the dog's pose and position, in the form that clients are sent.
     pub fn motion(&self) -> DogMotion {
         let height = (self.brain.ears() * 255.0) as u8;
         DogMotion {
@@ -234,17 +239,17 @@ impl Dog {
         matches!(self.activity.action, Action::Explore | Action::Chase | Action::Rest)
     }
 
-    /// Whether it is repeating a learned path, which a push backward would spoil.
+    /// Whether the dog is performing a path that it learned from a lure, which a push backward would spoil.
     pub(super) fn is_repeating_path(&self) -> bool {
         matches!(self.program, Program::PathPlayback(_))
     }
 
-    /// Whether it is following a lure. Any nudge would then be learned as part of the path.
+    /// Whether the dog is following a lure. Any nudge would then be learned as part of the path.
     pub(super) fn is_following_lure(&self) -> bool {
         matches!(self.program, Program::LureFollowing(_))
     }
 
-    /// Returns the name of the trick that it began in this tick, if any.
+    /// Returns the name of the trick that the dog began in this tick, if any.
     pub fn trick_begun(&self, now: u64) -> Option<&str> {
         let is_trick = matches!(self.program, Program::Clip(_) | Program::PathPlayback(_) | Program::Fetching(_));
         (is_trick && self.body.since == now).then_some(&self.body.action)
@@ -254,13 +259,13 @@ impl Dog {
         self.treats.len() >= MAX_TREATS
     }
 
-    /// Turns its ears toward a sound that is not its trainer's.
+    /// Turns the dog's ears toward a sound that is not a word from its trainer, such as a bang or a bark.
     pub(super) fn overhear(&mut self, source: Vec2) {
         self.sound_side = self.body.angle_to(source);
         self.stimuli.push(Stimulus::Noise);
     }
 
-    /// Tosses it a treat, which lands a step away on the side that keeps the dog in front of its trainer.
+    /// Tosses the dog a treat, which lands a step away on the side that keeps the dog in front of its trainer.
     pub(super) fn toss_treat(&mut self, kind: Thing, id: Id, map: &Map, trainer: Placement, now: u64) {
         let position = self.body.position;
         let to_station = station(map, trainer, 0) - position;
@@ -332,12 +337,13 @@ impl Dog {
     }
 }
 
-/// Returns the brain of an untrained puppy. [`Dog::new`] gives it its seed.
+/// Returns the brain of an untrained puppy. [`Dog::new`] later gives it its random seed.
 pub(super) fn puppy_brain() -> Brain {
     Brain::new(talents::all(), 0)
 }
 
-/// Returns the station of a dog of this rank: the spot in front of its trainer, or round to one side, where it stands.
+/// Returns the spot where a dog stands to attend to its trainer. A dog of rank 0 stands straight in front, and higher
+/// ranks fan out to either side.
 pub(super) fn station(map: &Map, trainer: Placement, rank: usize) -> Vec2 {
     let heading = trainer.heading + STATION_SPACING * steering::fanned(rank);
     let wanted = |swerve: f32| trainer.position + facing(heading + swerve) * STATION;

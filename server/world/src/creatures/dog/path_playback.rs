@@ -10,12 +10,12 @@ use glam::Vec2;
 
 use super::body::{Body, RADIUS, TURN_PER_TICK};
 
-/// A dog steers for the first point of the track that is this far off, and has arrived when it is this near to the
-/// last.
+/// A dog that repeats a learned path steers for the next point of the path that is at least this many metres away.
 const LOOK_AHEAD: f32 = 0.2;
+/// The distance in metres from the last point of a learned path within which a dog has finished it.
 const ARRIVED: f32 = 0.07;
-/// The angles by which a track is turned when it would run into something. The one with the fewest blocked points is
-/// taken.
+/// The angles in radians by which a learned path may be turned so that it does not run into something. The one with the
+/// fewest blocked points is taken.
 const SWERVES: [f32; 8] = [0.0, 0.5, -0.5, 1.0, -1.0, 1.7, -1.7, PI];
 /// How long a dog takes to get to its feet before it sets off.
 const GATHERING_TICKS: u32 = 4;

@@ -14,7 +14,8 @@ pub(super) fn all() -> impl Iterator<Item = Talent> {
     PoseGraph::puppy().talents().chain([fetch])
 }
 
-/// Whether a learned trick of this name could be taken for something inborn.
+/// Whether a name is already that of an inborn trick, an activity or an animation clip, so that a learned trick may not
+/// have it.
 pub(in crate::creatures) fn is_inborn(name: &str) -> bool {
     name == FETCH || ACTIVITIES.contains(&name) || PoseGraph::puppy().clip(name).is_some()
 }

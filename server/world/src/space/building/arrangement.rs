@@ -5,7 +5,7 @@ use glam::IVec2;
 use super::Blueprint;
 use super::plan::{Block, CELL, FloorPlan};
 
-/// The side of a room in metres: with no seats, and with `MAX_SEATS` or more.
+/// The length in metres of a square room's side: with no seats, and with `MAX_SEATS` or more.
 const SIDES: (f32, f32) = (6.5, 24.5);
 const MAX_SEATS: usize = 1000;
 
@@ -30,7 +30,8 @@ impl Arrangement {
         Self { slots: slots(blueprint), sides: sides.collect(), entrance: blueprint.entrance }
     }
 
-    /// Returns a floor plan of the rooms alone, with gutters between them, behind them and to either side.
+    /// Returns a floor plan of the rooms alone. It leaves gaps of `gutter` cells between them for corridors, and
+    /// margins behind and to either side.
     pub fn plan(&self, gutter: i32) -> FloorPlan {
         let rooms = || self.slots.iter().zip(&self.sides);
         let breadth = |axis: usize, line: i32| {

@@ -71,7 +71,8 @@ struct WallBuilder<'a> {
 }
 
 impl WallBuilder<'_> {
-    /// Builds what stands on one line of the grid. A wall runs on for as long as nothing interrupts it.
+    /// Adds the walls and doors that stand on one line of the floor plan's grid. Adjoining pieces of wall are merged
+    /// into one.
     fn build_line(&self, map: &mut Map, across: IVec2, line: i32) {
         let along = IVec2::ONE - across;
         let through = self.site.direction(across.as_vec2());

@@ -28,7 +28,8 @@ const MAX_CORRIDORS: usize = 64;
 const MAX_DOORS: usize = 320;
 /// The widths to try, in cells, for the gutters: the gaps between rooms that corridors run through.
 const GUTTERS: [i32; 15] = [1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 44, 64];
-/// The widest gutter that is given up for the next because a corridor cannot hold its people.
+/// With gaps between rooms of up to this many cells, a layout is rejected for a wider one if a corridor cannot hold its
+/// people. With wider gaps, corridors may grow beyond the rooms instead.
 const SNUG_GUTTER: i32 = 2;
 
 /// What a building must hold: its rooms, and the corridors that join them.

@@ -51,7 +51,8 @@ pub(super) enum Cell {
 }
 
 impl Cell {
-    /// Returns the cell as somebody finds it who walks in this direction. A crossing is then one of its two corridors.
+    /// Returns what stands on this cell for somebody who walks in the direction `way`. A crossing becomes the one of
+    /// its two corridors that runs that way.
     pub fn along(self, way: IVec2) -> Self {
         match self {
             Self::Crossing(along_x, along_y) => Self::Corridor(if way.x == 0 { along_y } else { along_x }),
@@ -71,7 +72,7 @@ pub(super) struct FloorPlan {
     pub grid: Block,
     cells: Vec<Cell>,
     pub rooms: Vec<Block>,
-    /// The entrance's cell that has the front door, in the first row.
+    /// The cell of the entrance room that has the front door. It is in the grid's first row.
     pub porch: IVec2,
     /// Each inner door, as the corridor's cell and the room's cell that it lies between.
     pub doors: Vec<[IVec2; 2]>,

@@ -10,7 +10,7 @@ const STEP_COST: i32 = 10;
 /// The extra cost of a bend in a corridor. Nothing can cross at a bend, so bends are in the way of later corridors.
 const BEND_COST: i32 = 15;
 const CROSSING_COST: i32 = 10;
-/// The extra cost of a cell beside a room, where it takes the place of other corridors' doors.
+/// The extra cost of routing a corridor through a cell beside a room, where it would block other corridors' doors.
 const HUGGING_COST: i32 = 30;
 /// The cost of each half cell that a door is from the middle of its wall.
 const OFF_CENTRE_COST: i32 = 2;

@@ -6,10 +6,11 @@ use glam::{IVec2, Vec2};
 
 use super::plan::{Block, CELL, FloorPlan};
 
-/// The open ground between a building and the landmarks, and between a building and another or the fence.
+/// The metres of open ground between a building and the garden's landmarks.
 const LANDMARK_GAP: f32 = 2.5;
+/// The metres of open ground between a building and another building or the fence.
 pub(super) const VERGE: f32 = 4.0;
-/// The distance round the spawn point that is left for training, however bare the garden is.
+/// The metres round the spawn point that are kept free of buildings, for training dogs.
 const LAWN: f32 = 8.0;
 /// The sides of the garden on which a building can stand. North comes first, since a newcomer faces it.
 const SIDES: [Vec2; 4] = [Vec2::NEG_Y, Vec2::X, Vec2::NEG_X, Vec2::Y];
@@ -18,7 +19,7 @@ const SIDES: [Vec2; 4] = [Vec2::NEG_Y, Vec2::X, Vec2::NEG_X, Vec2::Y];
 #[derive(Clone, Copy)]
 pub(super) struct Site {
     origin: Vec2,
-    /// The direction of walking in by the front door, which is away from the spawn point.
+    /// The direction of walking in by the building's front door, which is away from the spawn point.
     inward: Vec2,
 }
 

@@ -6,12 +6,16 @@ use glam::Vec2;
 
 use crate::space::navigation::doorstep;
 
-/// How far from the walls staff stand, and how far apart.
+/// The metres from a room's walls at which its staff stand.
 const STAFF_INSET: f32 = 1.3;
+/// The metres between members of staff who stand along one wall.
 const STAFF_SPACING: f32 = 1.2;
-/// How far visitors keep from a room's walls, from its head, and from a corridor's walls.
+/// The least metres between a visitor's standing spot and a room's walls.
 const ROOM_INSET: f32 = 2.2;
+/// The least metres between a visitor's standing spot and a room's head: the wall farthest from its doors, where staff
+/// stand.
 const HEAD_INSET: f32 = 3.6;
+/// The least metres between a visitor's standing spot and a corridor's walls.
 const CORRIDOR_INSET: f32 = 0.8;
 /// Where somebody stands who is put out of a building: the metres beyond the doorstep, and the most to either side.
 const PUT_OUT: (f32, f32) = (0.8, 1.5);
@@ -23,8 +27,8 @@ pub(crate) fn scatter(name: &str) -> Vec2 {
     Vec2::new((hash >> 48) as f32, ((hash >> 32) & 0xffff) as f32) / 32768.0 - 1.0
 }
 
-/// Returns where the visitor of this name stands in a place, and their heading toward its head. Returns None for the
-/// garden.
+/// Returns where the visitor of this name stands in a place, and their heading, which is toward the side farthest from
+/// its doors. Returns `None` for the garden.
 pub(crate) fn visitor_spot(map: &Map, place: u32, name: &str) -> Option<(Vec2, f32)> {
     let main = MainArea::of(map, place)?;
     let scatter = scatter(name);
@@ -37,8 +41,8 @@ pub(crate) fn visitor_spot(map: &Map, place: u32, name: &str) -> Option<(Vec2, f
     Some((position, heading_of(main.head() - position)))
 }
 
-/// Returns where one of a room's staff stands, and their heading toward its centre. The first is at its head, and the
-/// others along its sides.
+/// Returns where one of a room's staff stands, and their heading toward its centre. The first stands at the wall
+/// farthest from the doors, and the others along the side walls.
 pub(crate) fn staff_spot(map: &Map, place: u32, index: usize) -> (Vec2, f32) {
     let Some(main) = MainArea::of(map, place) else { return (map.spawn, 0.0) };
     let reach = (main.half - STAFF_INSET).max(Vec2::ZERO);

@@ -11,8 +11,8 @@ const PEOPLE_PER_CELL: usize = 12;
 /// The most cells that a corridor is widened to. People do not collide, so no crowd needs more.
 const MAX_WAITING_CELLS: usize = 24;
 
-/// Makes each corridor large enough for its people, as far as there is space, and then closes every gap.
-/// A `snug` plan may not bulge beyond its rooms for that, and returns false if it would have to.
+/// Makes each corridor large enough for its people, as far as there is space, and then fills every gap in the building.
+/// If `snug` is set, corridors may not grow beyond the rooms' bounding box. Returns false if one would have to.
 pub(super) fn widen(plan: &mut FloorPlan, blueprint: &Blueprint, snug: bool) -> bool {
     let rooms = plan.rooms.iter().copied().fold(Block::of(plan.porch), Block::joined);
     let limit = if snug { rooms } else { plan.grid };
