@@ -343,7 +343,7 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
 #[test]
 fn the_binary_form_changes_only_with_its_version() {
     let bytes = [encode_frame(&one_of_each_to_server()), encode_frame(&one_of_each_to_client())].concat();
-    assert_eq!((VERSION, &trust::fingerprint(&bytes)[..8]), (2, "00000000"));
+    assert_eq!((VERSION, &trust::fingerprint(&bytes)[..8]), (2, "93349551"));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use courtyard_link::{Credentials, Socket};
-use courtyard_protocol::{Envelope, Intent, ToClient, ToServer, VERSION, decode_frame, encode_frame};
+use courtyard_protocol::{Envelope, Intent, ToClient, ToServer, VERSION, decode_frame, decode_json, encode_frame};
 use futures_util::{SinkExt, StreamExt};
 use sqlx::{Connection, SqliteConnection};
 use tokio_tungstenite::tungstenite::Message;
@@ -24,10 +24,12 @@ pub async fn closing_reason(url: &str, frames: Vec<Message>) -> String {
         socket.send(frame).await.unwrap();
     }
     loop {
-        let Message::Binary(bytes) = socket.next().await.unwrap().unwrap() else { continue };
-        if let ToClient::Closing { reason } | ToClient::Interrupted { reason } =
-            &decode_frame(&bytes).unwrap()[0].message
-        {
+        let frame = match socket.next().await.unwrap().unwrap() {
+            Message::Binary(bytes) => decode_frame(&bytes),
+            Message::Text(text) => decode_json(&text),
+            _ => continue,
+        };
+        if let ToClient::Closing { reason } | ToClient::Interrupted { reason } = &frame.unwrap()[0].message {
             return reason.clone();
         }
     }

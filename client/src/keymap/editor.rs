@@ -60,7 +60,8 @@ impl Editor {
             },
         );
         if ui.add_enabled(!keymap.is_usual(), Button::new("Use the usual keys")).clicked() {
-            (*keymap, *self) = Default::default();
+            *keymap = Keymap::default();
+            *self = Self::default();
         }
     }
 

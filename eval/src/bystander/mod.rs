@@ -55,7 +55,7 @@ pub fn measure() -> anyhow::Result<Report> {
         let bystander = watching.spawn(time_frames(socket, longest.clone()));
         let mut user = acting.block_on(HeavyUser::join(&server.url))?;
         for &(name, action) in actions {
-            acting.block_on(action(&mut user)).with_context(|| format!("the deed {name} was not done"))?;
+            acting.block_on(action(&mut user)).with_context(|| format!("the action {name} was not done"))?;
             acting.block_on(user.wait(SETTLING_TIME))?;
             ensure!(!bystander.is_finished(), "the bystander lost their connection during {name}");
             let waited = longest.lock().ok().map(|mut it| std::mem::take(&mut *it).as_secs_f64() * 1000.0);

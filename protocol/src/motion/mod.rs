@@ -193,7 +193,8 @@ impl Unpacker {
         let mut tier = slot.tier;
         let mut start = 0;
         if reader.flag()? {
-            (tier, start) = (reader.bits(PACE_BITS)? as u8, reader.bits(2)?);
+            tier = reader.bits(PACE_BITS)? as u8;
+            start = reader.bits(2)?;
         }
         if start == NEW {
             let kind = reader.bits(KIND_BITS)?;

@@ -102,7 +102,7 @@ impl Trial {
 
     fn record(self, contestant: Contestant, seconds: u32) -> Result<Take, TakeError> {
         let mut arena = self.arena(contestant);
-        for _ in 0..u64::from(seconds) * TICKS_PER_SECOND - 1 {
+        for _ in 1..u64::from(seconds) * TICKS_PER_SECOND {
             let is_built = self.is_built(&arena);
             arena.tick();
             if is_built {

@@ -78,7 +78,8 @@ impl Oracle<'_> {
             state => return Err(format!("the state {state} has no timeout")),
         };
         ensure!(self.now >= self.show.since + 1000 * seconds, "it timed out early");
-        (self.show.state, self.show.since) = (next, self.now);
+        self.show.state = next;
+        self.show.since = self.now;
         if next == "open" {
             self.show = Show::default();
         }
