@@ -36,7 +36,7 @@ pub fn say(voice: &str, text: &str, random: &mut ChaCha8Rng) -> anyhow::Result<V
     Ok(VoiceClip::of(&amplified(trimmed(Recording::read(file.path())?.samples()), random.random_range(-12.0..-8.0))))
 }
 
-/// Synthesises a speaker with [`TAKES`] clips of each word.
+/// Synthesises a speaker with `TAKES` clips of each word.
 pub fn speaker(voice: &str, words: &[&str], random: &mut ChaCha8Rng) -> anyhow::Result<Speaker> {
     let takes = |word: &&str| (0..TAKES).map(|_| say(voice, word, random)).collect();
     Ok(Speaker { words: words.iter().map(takes).collect::<anyhow::Result<_>>()? })
