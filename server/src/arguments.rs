@@ -66,7 +66,7 @@ pub enum Task {
     },
     /// Checks a rule file or a garden file, and draws its institutions as Mermaid diagrams
     Check {
-        /// The file, or a shipped name
+        /// The file, or the name of a built-in one: garden, SimpleInstitution or DogShow
         file: String,
         /// Writes the diagrams to this file, and not after the summary
         #[arg(long, value_name = "FILE.md")]

@@ -202,8 +202,8 @@ pub struct Record {
     pub scolds: Rate,
     /// What a reward has lately been worth, from 0 to 1.
     pub worth: f32,
-    /// The share of later rewards that is credited to this trick, because doing it has been followed by a cue for
-    /// another trick that was then rewarded.
+    /// The value that this trick earns by leading to another, cued trick: a running average of that trick's discounted
+    /// reward.
     pub propagated: f32,
     /// The total number of rewards that the tuple has had.
     pub practice: u32,

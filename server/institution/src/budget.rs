@@ -8,7 +8,7 @@ use crate::{cost, limits};
 /// budget is held to its fair share.
 const STRAIN_TICKS: u64 = 20;
 
-/// A leaky bucket of [operations](crate::cost), shared by several workers: an institution's scenes, or its visitors.
+/// A leaky bucket of operations, shared by several workers: an institution's scenes, or its visitors.
 ///
 /// While the bucket is full, every worker waits. Each then rests in proportion to what it last used, so that the first
 /// in line cannot starve the others.
@@ -65,7 +65,7 @@ impl Budget {
     }
 }
 
-/// The number of [operations](crate::cost) of rule evaluation that a task used.
+/// The number of operations of rule evaluation that a task used.
 #[derive(Clone, Copy)]
 pub struct Cost(u64);
 

@@ -271,8 +271,8 @@ pub(crate) struct Transition {
     /// listed do not wait.
     pub gather: Vec<(String, usize)>,
     pub gather_line: usize,
-    /// Whether the rule file has `exits = "all"` for this corridor: people go on to every scene that takes their role,
-    /// and not to one of their choice. The checker refuses a file in which that is more than one scene.
+    /// Whether this corridor has `exits = "all"`. The checker then refuses the file if anybody could go on to two
+    /// scenes. Only the checker and the diagram read this.
     pub takes_every_exit: bool,
     /// Whether people in this corridor may go back to the scene that they came from.
     pub allows_turning_back: bool,

@@ -20,7 +20,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-/// The number of people, and of ticks, in each run. The sizes lie on both sides of each threshold for a crowd.
+/// Each run's number of people and of ticks. Some have more than 64 people, above which a world counts as crowded.
 const RUNS: [(Id, u64); 5] = [(3, 30_000), (12, 20_000), (40, 6000), (110, 2500), (430, 700)];
 const PLACES: [&str; 8] = ["Registration", "Registration", "Meeting", "Trade", "Trade", "DogShow", "garden", "Nowhere"];
 const GAMES: [&str; 6] = ["Submarine", "PredatorPrey", "Crowd", "CaptureTheFlag", "Pyramid", "Chess"];

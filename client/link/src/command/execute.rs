@@ -25,7 +25,7 @@ pub enum Outcome {
 }
 
 impl Link {
-    /// Starts a command at the view's tick, or returns why the client refuses it.
+    /// Starts a command, or returns why the client refuses it. Rewards and words are stamped with the view's tick.
     #[doc(hidden)]
     pub fn obey(&mut self, command: Command) -> Result<Outcome, CommandError> {
         self.obey_at(command, self.view.tick)

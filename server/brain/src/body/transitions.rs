@@ -68,8 +68,8 @@ pub(super) fn edge(from: usize, to: usize, most_seconds: f32, graph: &PoseGraph)
     Edge { from, to, seconds, example_seconds, cost: seconds + SECONDS_PER_JOLT * jolt }
 }
 
-/// The poses at both ends of an edge, in the low variant of their clips and then in the high one. Empty if neither clip
-/// has variants.
+/// An edge's end poses for each of the two extremes between which training shapes a clip. It is empty if neither clip
+/// can be shaped.
 fn example_ends<'a>(a: &'a Node, b: &'a Node) -> impl Iterator<Item = (&'a Pose, &'a Pose)> {
     let count = a.examples.len().max(b.examples.len());
     (0..count).map(|side| (a.examples.get(side).unwrap_or(&a.pose), b.examples.get(side).unwrap_or(&b.pose)))

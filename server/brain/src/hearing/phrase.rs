@@ -108,7 +108,7 @@ impl Phrase {
         self.word().syllables().len() > 1
     }
 
-    /// Whether a whole syllable lies outside these frames.
+    /// Whether any syllable's midpoint lies outside these frames.
     pub(crate) fn has_more_than(&self, span: &Range<usize>) -> bool {
         self.word().syllables().iter().any(|syllable| !span.contains(&syllable.start.midpoint(syllable.end)))
     }
