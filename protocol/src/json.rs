@@ -1,7 +1,7 @@
 //! The JSON form of a frame: a list of envelopes, in one text message.
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::frame::check_size;
 use crate::{Envelope, FrameError, Message};
@@ -34,6 +34,10 @@ pub fn decode_json<M: Message>(frame: &str) -> Result<Vec<Envelope<M>>, FrameErr
 fn decode_envelope<M: Message>(value: &Value) -> Result<Envelope<M>, FrameError> {
     let envelope = Envelope::<M>::deserialize(value).map_err(|error| {
         let kind: String = kind_of(&value["message"]).chars().take(MAX_KIND_CHARS).collect();
+        let bare = without_fields(&kind);
+        if bare != value["message"] && M::deserialize(&bare).is_ok() {
+            return FrameError::Malformed(format!("{kind:?} takes no fields; write it as {bare}"));
+        }
         let cause: String = hide_strings(error.to_string(), value).chars().take(MAX_CAUSE_CHARS).collect();
         FrameError::Malformed(format!("in {kind:?}: {cause}"))
     })?;
@@ -49,6 +53,14 @@ fn hide_strings(text: String, value: &Value) -> String {
         Value::Array(items) => items.iter().fold(text, hide_strings),
         Value::Object(fields) => fields.values().fold(text, hide_strings),
         Value::Null | Value::Bool(_) | Value::Number(_) => text,
+    }
+}
+
+/// Returns how a kind such as `Intent.Jump` is written if it has no fields: `{"Intent": "Jump"}`.
+fn without_fields(kind: &str) -> Value {
+    match kind.split_once('.') {
+        Some((outer, inner)) => json!({outer: without_fields(inner)}),
+        None => json!(kind),
     }
 }
 

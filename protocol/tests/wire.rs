@@ -385,6 +385,7 @@ fn bad_json_says_what_is_wrong_and_repeats_no_password() {
         (r#"[{"message": {"Intent": {"Clik": {"seen": 1}}}}]"#, r#""Intent.Clik": unknown variant"#),
         (r#"[{"message": {"Intent": {"Click": {}}}}]"#, "missing field `seen`"),
         (r#"[{"message": {"SignIn": "hunter2"}}]"#, "SignIn"),
+        (r#"[{"message": {"Intent": {"Jump": {}}}}]"#, r#"takes no fields; write it as {"Intent":"Jump"}"#),
         (r#"["hunter2"]"#, "expected struct Envelope"),
         (r#"[{"message": {"Intent": {"Click": {"seen": "hunter2\", expected"}}}}]"#, "expected u64"),
         (r#"[{"message": {"Intent": {"WalkTo": {"point": [1e300, 0]}}}}]"#, "not finite"),

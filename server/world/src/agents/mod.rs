@@ -204,7 +204,7 @@ impl Agent {
         let (added, left_out) = self.graph.merge(graph);
         self.mark_graph_changed();
         let remark = match (added, left_out) {
-            (0, 0) => ". It has none that you do not".into(),
+            (0, 0) => ". You have all of them already".into(),
             (_, 0) => String::new(),
             _ => format!(". No room was left for {left_out} more"),
         };
