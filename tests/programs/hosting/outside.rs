@@ -1,7 +1,7 @@
 //! Tests with other people's programs: Caddy as a reverse proxy, and Python as a client.
 
 use std::net::TcpListener;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use courtyard_eval::stage::act;
 use courtyard_eval::trainer::Trainer;
@@ -20,13 +20,13 @@ const CADDY_OPTIONS: &str =
 fn a_trainer_finishes_a_lesson_over_wss_through_caddy() {
     let data = tempfile::tempdir().unwrap();
     let home = tempfile::tempdir().unwrap();
-    let site = format!("localhost:{}", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port());
+    // Systems give these ports to no connection, so that no other test can take this one before Caddy does.
+    let port = (20_000..30_000).find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap();
+    let site = format!("localhost:{port}");
     let url = format!("wss://{site}/class");
     let server = Server::start(data.path(), &["--lockstep", "--seed", "1", "--public-url", &url]);
     let mut caddy = Command::new("caddy");
-    caddy
-        .args(["run", "--adapter", "caddyfile", "--config", &format!("{ROOT}/deploy/Caddyfile")])
-        .stderr(Stdio::null());
+    caddy.args(["run", "--adapter", "caddyfile", "--config", &format!("{ROOT}/deploy/Caddyfile")]);
     caddy.envs(["HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"].map(|name| (name, home.path())));
     caddy.envs([
         ("COURTYARD_SITE", &*site),
