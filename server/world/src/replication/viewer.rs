@@ -72,6 +72,7 @@ impl Viewer {
 
     /// Builds a frame of all that has changed since the last. Returns None if events were lost.
     pub fn full_frame(&mut self, person: PersonId, source: &FrameSource, scratch: &mut WorkerScratch) -> Option<Frame> {
+        self.bodies.prefetch();
         self.queue_overheard(person, self.bodies.heard_in_crowd(source.snapshot));
         if self.has_lost_events {
             return None;

@@ -75,6 +75,13 @@ pub(super) struct VisibleBodies {
 }
 
 impl VisibleBodies {
+    /// Asks the processor to start loading the lists that [`Self::update`] reads whole. They have left its cache since
+    /// the last tick, and with 200 walkers, waiting for them is about a twentieth of the server's time.
+    pub fn prefetch(&self) {
+        prefetch(&self.keys);
+        prefetch(&self.close);
+    }
+
     pub fn is_in_crowd(&self) -> bool {
         self.is_in_crowd
     }
@@ -378,5 +385,13 @@ impl Slot {
         } else if !change.is_empty() {
             packer.change(index, change, None);
         }
+    }
+}
+
+/// Asks the processor to start loading a slice into its cache.
+fn prefetch<T>(items: &[T]) {
+    const CACHE_LINE_BYTES: usize = 64;
+    for line in items.chunks(CACHE_LINE_BYTES / size_of::<T>()) {
+        branches::prefetch_read_data::<T, 0>(line.as_ptr());
     }
 }
