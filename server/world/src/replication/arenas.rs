@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use courtyard_protocol::{Piece, ToClient};
 
-use super::WorldView;
+use super::{WorldView, replace_if_changed};
 use crate::games::ArenaSnapshot;
 use crate::ids::PersonId;
 use crate::space::VIEW_METRES;
@@ -36,14 +36,12 @@ impl SentGames {
         }
 
         let takes = world.games.takes(person);
-        if self.takes_version != Some(takes.version()) {
-            self.takes_version = Some(takes.version());
+        if replace_if_changed(&mut self.takes_version, Some(takes.version())) {
             messages.push(ToClient::Takes(takes.lines(map)));
         }
 
         let (choices, arena) = world.games.agent_choices(person).unzip();
-        if self.agent_choices != choices {
-            self.agent_choices = choices;
+        if replace_if_changed(&mut self.agent_choices, choices) {
             messages.push(ToClient::Futures(arena.map(|arena| arena.futures(person.0)).unwrap_or_default()));
         }
     }

@@ -208,3 +208,10 @@ impl WorldView<'_> {
         Bearing { glance: self.avatars[person].glance(), is_driven_by_agent: self.agents.of(person).is_driving() }
     }
 }
+
+/// Stores the latest value of something that a client has been sent, and returns whether it differs.
+fn replace_if_changed<T: PartialEq>(sent: &mut T, latest: T) -> bool {
+    let has_changed = *sent != latest;
+    *sent = latest;
+    has_changed
+}

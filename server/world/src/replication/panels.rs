@@ -10,7 +10,7 @@ use courtyard_institution::internal::{Cost, Rest};
 use courtyard_institution::{Changes, Party, Visit};
 use courtyard_protocol::{Board, Door, Passage, Sayable, Standing, TICKS_PER_SECOND, ToClient};
 
-use super::{FrameSource, Replication};
+use super::{FrameSource, Replication, replace_if_changed};
 use crate::avatars::Avatars;
 use crate::context::Context;
 use crate::ids::{GARDEN, Location, PersonId, PlaceId};
@@ -189,11 +189,4 @@ impl SentPanel {
             messages.push(ToClient::Doors(changed));
         }
     }
-}
-
-/// Stores the latest value of something that a client has been sent, and returns whether it differs.
-pub(super) fn replace_if_changed<T: PartialEq>(sent: &mut T, latest: T) -> bool {
-    let has_changed = *sent != latest;
-    *sent = latest;
-    has_changed
 }

@@ -5,9 +5,9 @@ use glam::Vec2;
 
 use super::arenas::SentGames;
 use super::interest::Viewpoint;
-use super::panels::{SentPanel, replace_if_changed};
+use super::panels::SentPanel;
 use super::visible::VisibleBodies;
-use super::{Frame, FrameSource, WorkerScratch};
+use super::{Frame, FrameSource, WorkerScratch, replace_if_changed};
 use crate::creatures::puppy_rig;
 use crate::ids::PersonId;
 use crate::outbox::Broadcast;
