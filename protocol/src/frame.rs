@@ -64,7 +64,10 @@ impl sealed::Checked for ToServer {
     fn check(&self) -> Result<(), FrameError> {
         let is_finite = match self {
             Self::Intent(
-                Intent::Step { direction: point, .. } | Intent::WalkTo { point } | Intent::Throw { point: Some(point) },
+                Intent::Step { direction: point, .. }
+                | Intent::WalkTo { point }
+                | Intent::Throw { point: Some(point) }
+                | Intent::Put { point: Some(point), .. },
             ) => point.is_finite(),
             Self::Intent(Intent::Lure { point } | Intent::Signal { point }) => point.is_finite(),
             _ => true,

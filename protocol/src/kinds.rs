@@ -32,6 +32,8 @@ pub enum TrickKind {
     Lured,
     /// Several tricks that the dog learned to do in a row.
     Chain,
+    /// A trick that the dog learned to do to another target, as in `fetch rope` or `sit at mat`.
+    Aimed,
 }
 
 /// What an entry in a dog's timeline is.
@@ -44,6 +46,8 @@ pub enum HappeningKind {
     Throw,
     Trick,
     Click,
+    /// A word or another signal that the dog has learned to take as it does a click.
+    Marker,
     Treat,
     Pet,
     Scold,

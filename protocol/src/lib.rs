@@ -52,7 +52,7 @@ pub use institution::{
 pub use json::{decode_json, encode_json};
 pub use kinds::{Feeling, HappeningKind, LandmarkKind, Surface, TrialOutcome, TrialPrompt, TrickKind};
 pub use map::{Landmark, Map, Place};
-pub use mind::{Gauge, Happening, Mind, PerceptLine, Question, Record, Reply, Trial, TrickLine, TupleLine};
+pub use mind::{Gauge, Happening, MarkerLine, Mind, PerceptLine, Question, Record, Reply, Trial, TrickLine, TupleLine};
 pub use motion::Unpacker;
 pub use rig::{Joint, Pose, PoseNode, Rig, Stance};
 pub use to_client::{Centimetres, DogMotion, Event, Footing, Hand, Id, Miss, Thing, ToClient, You};

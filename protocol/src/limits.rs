@@ -56,3 +56,5 @@ pub const BACKDATE_TICKS: u64 = crate::TICKS_PER_SECOND;
 
 /// The farthest that a point of a world can be from its centre along either axis, in metres.
 pub const WORLD_HALF_WIDTH: f32 = 300.0;
+/// How far from a person, in metres, they may put a thing down.
+pub const PUT_METRES: f32 = 30.0;

@@ -54,6 +54,9 @@ pub struct Mind {
     pub why: String,
     /// How strongly a click predicts food, from 0 to 1. From 0.5, a click is a reward.
     pub clicker_charge: f32,
+    /// The signals besides the click that have become markers or release cues, or are on the way to it.
+    #[serde(default)]
+    pub markers: Vec<MarkerLine>,
     /// `hunger`, `curiosity` and `fatigue`, each from 0 to 1.
     pub drives: Vec<Gauge>,
     /// A word for the nature that the dog was born with, such as `bouncy`.
@@ -71,6 +74,19 @@ pub struct Mind {
     /// What has happened in about the last minute, oldest first.
     pub timeline: Vec<Happening>,
     pub warnings: Vec<String>,
+}
+
+/// A signal that foretells a treat, as the click does, or that releases a stay.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MarkerLine {
+    /// The signal's number, which [`crate::Intent::ForgetCue`] takes.
+    pub cue: u32,
+    /// The signal's name, such as `word 7`.
+    pub name: String,
+    /// How strongly the signal predicts food, from 0 to 1. From 0.5, it is a reward.
+    pub charge: f32,
+    /// How surely the signal means that a stay is over, from 0 to 1. From 0.5, it is a release cue.
+    pub release: f32,
 }
 
 /// A named level, from 0 to 1.
@@ -112,6 +128,12 @@ pub struct TupleLine {
     pub cue: Option<u32>,
     /// What the dog aims the trick at, such as its trainer or the ball.
     pub target: String,
+    /// What else must hold for this action tuple to apply, each in words that can follow "only when".
+    #[serde(default)]
+    pub conditions: Vec<String>,
+    /// How long the dog keeps the trick up, such as `until released`. It is empty if that has not been trained.
+    #[serde(default)]
+    pub duration: String,
     pub value: f32,
     pub reliability: f32,
     pub novelty: f32,
@@ -126,7 +148,7 @@ pub struct TupleLine {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TrickLine {
     pub name: String,
-    /// Its kind: `inborn`, `lured` or `chain`.
+    /// Its kind: `inborn`, `lured`, `chain` or `aimed`.
     pub kind: String,
     /// If the trick is a chain of several tricks, their names in order.
     pub links: Vec<String>,
@@ -140,15 +162,18 @@ pub struct TrickLine {
 /// One entry in a dog's timeline of recent events, such as a word, a trick or a click.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Happening {
-    /// Its kind: `word`, `gesture`, `throw`, `trick`, `click`, `treat`, `pet` or `scold`.
+    /// Its kind: `word`, `gesture`, `throw`, `trick`, `click`, `marker`, `treat`, `pet` or `scold`.
     pub kind: String,
-    /// For a trick, its name. For a word or a gesture, the cue that the dog took it for. It may be empty.
+    /// For a trick, its name. For a word, a gesture or a marker, the cue that the dog took it for. It may be empty.
     pub label: String,
     pub began: f64,
     pub ended: f64,
-    /// For a click, treat, pet or scolding: the trick that the dog credited with earning it, and the world time in
+    /// For a click, marker, treat, pet or scolding: the trick that the dog credited with earning it, and the world time in
     /// seconds at which that trick began.
     pub credited: Option<(String, f64)>,
+    /// Whether this is a reward or a scolding that was credited to nothing.
+    #[serde(default)]
+    pub is_wasted: bool,
 }
 
 /// A dog's latest performances, oldest first.
@@ -208,6 +233,7 @@ impl Reply {
                 let shares = [mind.clicker_charge, mind.valence, mind.arousal].into_iter();
                 let shares = shares.chain(mind.percepts.iter().map(|percept| percept.novelty));
                 let shares = shares.chain(mind.tuples.iter().flat_map(|it| [it.value, it.reliability, it.novelty]));
+                let shares = shares.chain(mind.markers.iter().flat_map(|it| [it.charge, it.release]));
                 let credited = |it: &Happening| it.credited.as_ref().map_or(0.0, |(_, began)| *began);
                 let times = mind.timeline.iter().flat_map(|it| [it.began, it.ended, credited(it)]);
                 shares.map(f64::from).chain(times).chain([mind.time]).all(f64::is_finite)

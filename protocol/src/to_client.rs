@@ -156,7 +156,7 @@ pub enum ToClient {
     Alone(bool),
 }
 
-/// Something small that moves. A ball, a lure or a hand has the id of the person whose it is.
+/// Something small that moves. All but a treat, a delicacy and the butterfly have the id of the person whose they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Thing {
@@ -169,6 +169,27 @@ pub enum Thing {
     Butterfly,
     /// One of a person's goods, such as a fish, that has been tossed to a dog as a treat.
     Delicacy,
+    /// A mat for a dog to go to.
+    Mat,
+    /// A toy bone. Like the other two toys, it stays in view while a dog carries it, at the dog's mouth.
+    Bone,
+    /// A rope toy.
+    Rope,
+    Frisbee,
+    /// A treat that has been put on the ground, and is no reward. A dog can be taught to leave it.
+    Bait,
+}
+
+impl Thing {
+    /// The things that a person can put on the ground, each with the word for it in the command `put`.
+    pub const PROPS: [(Self, &str); 6] = [
+        (Self::Mat, "mat"),
+        (Self::Ball, "ball"),
+        (Self::Bone, "bone"),
+        (Self::Rope, "rope"),
+        (Self::Frisbee, "frisbee"),
+        (Self::Bait, "treat"),
+    ];
 }
 
 /// A point of the world, to the centimetre.
@@ -240,7 +261,7 @@ pub struct DogMotion {
     /// How far the dog's ears are pricked, from 0 to 255, and which way they turn, from -127 for its right to 127 for
     /// its left.
     pub ears: (u8, i8),
-    /// Whether the dog has a ball in its mouth.
+    /// Whether the dog has the ball or a toy in its mouth.
     pub carrying: bool,
 }
 
@@ -270,7 +291,7 @@ pub enum Event {
         dog: Id,
         sound: String,
     },
-    /// A dog showed a feeling: `expectant` (at a click that predicts food), `surprised`, `disappointed`, `pleased`,
+    /// A dog showed a feeling: `expectant` (at a marker that predicts food), `surprised`, `disappointed`, `pleased`,
     /// `sorry` or `inspired` (at learning a new trick).
     Shows {
         dog: Id,

@@ -3,10 +3,10 @@
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{AccountOrder, AgentOrder, Cepstrum, GameOrder, Glance, HostOrder, Moderation, Question};
+use crate::{AccountOrder, AgentOrder, Cepstrum, GameOrder, Glance, HostOrder, Moderation, Question, Thing};
 
 /// The version of the binary form. It rises with every change to that form, and both sides must have the same.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// The version of the JSON form. It stays the same as kinds and optional fields are added.
 pub const JSON_VERSION: u32 = 1;
@@ -202,5 +202,14 @@ pub enum Intent {
     /// just before the word's end.
     WordIntonation {
         hertz: Vec<u16>,
+    },
+    /// Puts one of [`Thing::PROPS`] on the ground at `point`, or a little way ahead if that is `None`.
+    Put {
+        thing: Thing,
+        point: Option<Vec2>,
+    },
+    /// Takes one of [`Thing::PROPS`] back.
+    PutAway {
+        thing: Thing,
     },
 }

@@ -2,7 +2,19 @@
 
 use crate::{Bearing, Centimetres, DogMotion, Footing, Glance, Id, Stance, Thing, ToClient};
 
-const THINGS: [Thing; 6] = [Thing::Treat, Thing::Ball, Thing::Lure, Thing::Hand, Thing::Butterfly, Thing::Delicacy];
+const THINGS: [Thing; 11] = [
+    Thing::Treat,
+    Thing::Ball,
+    Thing::Lure,
+    Thing::Hand,
+    Thing::Butterfly,
+    Thing::Delicacy,
+    Thing::Mat,
+    Thing::Bone,
+    Thing::Rope,
+    Thing::Frisbee,
+    Thing::Bait,
+];
 const AVATAR: u32 = 0;
 const DOG: u32 = 1;
 const FIRST_THING: u32 = 2;

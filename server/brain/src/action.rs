@@ -1,5 +1,9 @@
 //! A brain's outputs: the action to perform, and the reactions to show.
 
+use serde::{Deserialize, Serialize};
+
+use crate::Circumstance;
+
 /// The id of one of a brain's tricks. It is not valid in another brain, or after this one is saved and restored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Trick(pub(crate) u32);
@@ -17,7 +21,7 @@ pub enum Action {
     Approach,
     /// Looks to the trainer for the treat that a click has promised.
     LookForFood,
-    /// Eats the treat, walking to it first if need be.
+    /// Eats the treat or the bait, walking to it first if need be.
     Eat,
     /// Responds to being petted.
     Nuzzle,
@@ -34,7 +38,8 @@ pub enum Action {
 }
 
 /// What an action is done to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Target {
     /// The trainer that the creature is attending to.
@@ -51,6 +56,57 @@ pub enum Target {
     Home,
     /// Nothing in particular.
     Surroundings,
+    /// The toy bone.
+    Bone,
+    /// The rope toy.
+    Rope,
+    /// The frisbee.
+    Frisbee,
+    /// The mat.
+    Mat,
+    /// The hand that the trainer holds out.
+    Hand,
+    /// Food that lies on the ground, and was not given as a reward.
+    Bait,
+}
+
+impl Target {
+    /// The things that any trick can be aimed at, and is then done beside.
+    pub(crate) const THINGS: [Self; 5] = [Self::Ball, Self::Bone, Self::Rope, Self::Frisbee, Self::Mat];
+
+    /// The target's name in lower case, such as `mat`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Trainer => "trainer",
+            Self::Food => "food",
+            Self::Lure => "lure",
+            Self::Ball => "ball",
+            Self::Butterfly => "butterfly",
+            Self::Home => "home",
+            Self::Surroundings => "surroundings",
+            Self::Bone => "bone",
+            Self::Rope => "rope",
+            Self::Frisbee => "frisbee",
+            Self::Mat => "mat",
+            Self::Hand => "hand",
+            Self::Bait => "bait",
+        }
+    }
+
+    /// The circumstance of this target being in view. None for a target that always is, such as the trainer.
+    pub fn in_view(self) -> Option<Circumstance> {
+        match self {
+            Self::Ball => Some(Circumstance::Ball),
+            Self::Butterfly => Some(Circumstance::Butterfly),
+            Self::Bone => Some(Circumstance::Bone),
+            Self::Rope => Some(Circumstance::Rope),
+            Self::Frisbee => Some(Circumstance::Frisbee),
+            Self::Mat => Some(Circumstance::Mat),
+            Self::Hand => Some(Circumstance::Hand),
+            Self::Bait => Some(Circumstance::Bait),
+            Self::Trainer | Self::Food | Self::Lure | Self::Home | Self::Surroundings => None,
+        }
+    }
 }
 
 /// The action under way.
@@ -68,11 +124,13 @@ pub struct Activity {
     pub amount: f32,
     /// How much longer than usual to hold a pose, in seconds. Negative values shorten the hold.
     pub extra_seconds: f32,
+    /// Whether a cue set the trick off.
+    pub is_cued: bool,
 }
 
 impl Activity {
     pub(crate) fn new(action: Action, target: Target, since: f64) -> Self {
-        Self { action, target, since, amount: 0.5, extra_seconds: 0.0 }
+        Self { action, target, since, amount: 0.5, extra_seconds: 0.0, is_cued: false }
     }
 }
 
@@ -119,7 +177,7 @@ pub enum Miss {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Feeling {
-    /// A click has promised food.
+    /// A click, or another marker, has promised food.
     Expectant,
     /// A reward came for a trick that is seldom rewarded.
     Surprised,

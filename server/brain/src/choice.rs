@@ -2,10 +2,13 @@
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
+use rand::seq::IteratorRandom;
 
-use crate::Trick;
+use crate::circumstance::{Circumstance, Circumstances, Context};
 use crate::credit::Knowledge;
+use crate::repertoire::{Form, Skill};
 use crate::tuple::Tuple;
+use crate::{Target, Trick};
 
 /// The total weight given to exploration in the random choice of a trick to offer. It is shared among all tricks, with
 /// most going to those least recently performed.
@@ -25,6 +28,20 @@ const NEAR_MISS_VALUE: f32 = 0.5;
 /// The least share of its weight that a trick keeps in the choice of what to offer, however often it is scolded, so
 /// that it can be won back.
 const MIN_WILLINGNESS: f32 = 0.03;
+
+/// The chance that a trick which needs no target is offered beside a toy or the mat, if one is in view.
+const AIMING_CHANCE: f64 = 0.12;
+/// The chance that a trick which needs a target is offered with its usual one, if others are in view too.
+const USUAL_TARGET_CHANCE: f64 = 0.6;
+/// The share of its appeal that a trick keeps each time that it is tried on its occasion, until it is rewarded.
+const INTEREST_KEPT: f32 = 0.7;
+
+/// A trick that a change in circumstances invites, and the chance that the creature tries it.
+pub(crate) struct Opportunity {
+    pub trick: Trick,
+    pub target: Target,
+    pub chance: f32,
+}
 
 impl Knowledge {
     pub fn note_performed(&mut self, trick: Trick) {
@@ -46,16 +63,78 @@ impl Knowledge {
         (own + record.propagated - record.scolds.estimate()).max(0.0)
     }
 
+    fn offer_value_in(&self, tuple: &Tuple, context: Context) -> f32 {
+        let share = if tuple.scope.covers(context) { 1.0 } else { tuple.scope.probing_chance() };
+        share * self.offer_value(tuple)
+    }
+
+    /// Draws the target of a trick that is offered unasked: mostly its own, and sometimes another thing in view.
+    pub fn explore_target(&self, trick: Trick, present: Circumstances, random: &mut ChaCha8Rng) -> Target {
+        let usual = self.repertoire.target(trick);
+        let is_in_view = |target: &Target| target.in_view().is_none_or(|it| present.contains(it));
+        let talent = self.repertoire.get(trick).and_then(Skill::talent).filter(|talent| talent.occasion.is_none());
+        let (others, chance) = match talent {
+            None => return usual,
+            Some(talent) if talent.targets.is_empty() => (&Target::THINGS[..], AIMING_CHANCE),
+            Some(talent) => (&talent.targets[1..], if is_in_view(&usual) { 1.0 - USUAL_TARGET_CHANCE } else { 1.0 }),
+        };
+        let other = others.iter().copied().filter(is_in_view).choose(random);
+        other.filter(|_| random.random_bool(chance)).unwrap_or(usual)
+    }
+
+    /// Returns the trick that is most tempting now that `circumstance` has come about, as fetching is when a toy appears.
+    pub fn opportunity(&self, circumstance: Circumstance, context: Context) -> Option<Opportunity> {
+        let opportunity = |skill: &Skill| {
+            let talent = skill.talent()?;
+            let target = match talent.targets.iter().find(|target| target.in_view() == Some(circumstance)) {
+                Some(target) => *target,
+                None if talent.occasion == Some(circumstance) => Target::Trainer,
+                None => return None,
+            };
+            let learned = self.repertoire.aimed(skill.trick, target);
+            let trick = learned.unwrap_or(skill.trick);
+            let tuple = self.tuples.get(trick, None)?;
+            // Once a trick has a cue, the creature waits for that. Only a thrown ball is too much for it.
+            let awaits_cue = learned.is_some_and(|it| self.tuples.is_on_cue(it)) && target != Target::Ball;
+            let appeal = if awaits_cue { 0.0 } else { talent.appeal * skill.interest };
+            let value = if learned.is_some() { self.offer_value_in(tuple, context) } else { 0.0 };
+            Some(Opportunity { trick, target, chance: willingness(tuple) * appeal.max(value) })
+        };
+        self.repertoire.skills.iter().filter_map(opportunity).max_by(|a, b| a.chance.total_cmp(&b.chance))
+    }
+
+    /// Makes a trick's occasion less tempting next time. A thing to play with never palls.
+    pub fn lose_interest(&mut self, trick: Trick) {
+        if let Some(skill) =
+            self.repertoire.get_mut(trick).filter(|it| it.talent().is_some_and(|it| it.occasion.is_some()))
+        {
+            skill.interest *= INTEREST_KEPT;
+        }
+    }
+
+    pub fn renew_interest(&mut self) {
+        for skill in &mut self.repertoire.skills {
+            skill.interest = 1.0;
+        }
+    }
+
     /// Draws a trick to offer, weighted by value. Exploration favours those least recently performed, so every trick
     /// comes round soon.
-    pub fn offer(&self, near_miss: Option<Trick>, ball: bool, random: &mut ChaCha8Rng) -> Option<Trick> {
-        let skills = self.repertoire.skills.iter().filter(|skill| ball || !self.repertoire.needs_ball(skill.trick));
-        let choices: Vec<(&Tuple, f32)> = skills
-            .filter_map(|skill| Some((self.tuples.get(skill.trick, None)?, (skill.staleness + 1.0).powi(3))))
-            .collect();
+    pub fn offer(&self, near_miss: Option<Trick>, context: Context, random: &mut ChaCha8Rng) -> Option<Trick> {
+        let skills =
+            self.repertoire.skills.iter().filter(|skill| self.repertoire.is_possible(skill.trick, context.present));
+        // Other targets are explored when a trick begins, so a trick with a learned one is offered only for its value.
+        let freshness =
+            |skill: &Skill| if let Form::Aimed(..) = skill.form { 0.0 } else { (skill.staleness + 1.0).powi(3) };
+        let choices: Vec<(&Tuple, f32)> =
+            skills.filter_map(|skill| Some((self.tuples.get(skill.trick, None)?, freshness(skill)))).collect();
         let all_freshness: f32 = choices.iter().map(|(_, freshness)| freshness).sum();
         let weight = |&(tuple, freshness): &(&Tuple, f32)| {
-            let value = self.offer_value(tuple).max(if near_miss == Some(tuple.trick) { NEAR_MISS_VALUE } else { 0.0 });
+            let value = self.offer_value_in(tuple, context).max(if near_miss == Some(tuple.trick) {
+                NEAR_MISS_VALUE
+            } else {
+                0.0
+            });
             willingness(tuple) * (EXPLORATION_WEIGHT * freshness / all_freshness + EXPLOITATION_WEIGHT * value * value)
         };
         let weights: Vec<f32> = choices.iter().map(weight).collect();

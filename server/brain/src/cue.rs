@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use crate::Trick;
 use crate::gesture::GestureModel;
-use crate::hearing::{LONGEST_CUE, Match, Phrase, WordModel};
+use crate::hearing::{BangModel, LONGEST_CUE, Match, Phrase, WordModel};
+use crate::marker::Marker;
 use crate::percept::{Observation, Percept};
 
 pub(crate) type CueId = u32;
@@ -13,12 +14,41 @@ pub(crate) type CueId = u32;
 /// longer against other trainers' examples.
 const ESTABLISHED_EXAMPLES: usize = 3;
 
+/// A signal that a creature has learned to recognise.
 pub(crate) struct Cue {
-    /// The trick whose reward created the cue.
-    pub trick: Trick,
+    pub role: Role,
     pub model: CueModel,
     /// The owner's label for the cue. It is only shown: learning and matching never read it.
     pub label: Option<String>,
+}
+
+/// What a learned signal is for.
+pub(crate) enum Role {
+    /// It asks for a trick. This is the trick whose reward created the cue.
+    Cue(Trick),
+    /// It is two words, which ask for this trick only together.
+    Pair(Trick),
+    /// It foretells a treat, or releases a held pose.
+    Marker(Marker),
+}
+
+impl Cue {
+    /// The trick whose reward created the cue. None for a marker.
+    pub fn trick(&self) -> Option<Trick> {
+        match self.role {
+            Role::Cue(trick) | Role::Pair(trick) => Some(trick),
+            Role::Marker(_) => None,
+        }
+    }
+
+    pub fn marker(&self) -> Option<&Marker> {
+        if let Role::Marker(marker) = &self.role { Some(marker) } else { None }
+    }
+
+    /// Whether the cue is saved. Speech is kept only once it is known to be a cue or a marker, and no more than that.
+    pub fn is_saved(&self) -> bool {
+        self.marker().map_or_else(|| !self.model.is_tentative(), |marker| marker.is_established)
+    }
 }
 
 pub(crate) enum CueModel {
@@ -27,6 +57,7 @@ pub(crate) enum CueModel {
     Typed(String),
     Gesture(GestureModel),
     Throw,
+    Bang(BangModel),
 }
 
 /// One trainer's model of a spoken cue.
@@ -66,7 +97,8 @@ impl CueModel {
             Observation::Typed(word) => Self::Typed(word.clone()),
             Observation::Gesture(_) => Self::Gesture(GestureModel::default()),
             Observation::Throw => Self::Throw,
-            _ => return None,
+            Observation::Bang(_) => Self::Bang(BangModel::default()),
+            Observation::Plain(_) => return None,
         })
     }
 
@@ -81,6 +113,7 @@ impl CueModel {
             Self::Typed(_) => Percept::Typed,
             Self::Gesture(_) => Percept::Gesture,
             Self::Throw => Percept::Throw,
+            Self::Bang(_) => Percept::Bang,
         }
     }
 
@@ -119,7 +152,21 @@ impl CueModel {
                 Some(Match::whole(model.relative_distance(gesture)))
             }
             (Self::Throw, Observation::Throw) => Some(Match::whole(0.0)),
+            (Self::Bang(model), Observation::Bang(bang)) => Some(Match::whole(model.relative_distance(bang))),
             _ => None,
+        }
+    }
+
+    /// Whether a signal may be the first word of the pair that this model holds.
+    pub fn may_begin_with(&self, observation: &Observation) -> bool {
+        match (self, observation) {
+            (Self::Typed(pair), Observation::Typed(word)) => {
+                pair.split_once(' ').is_some_and(|(first, _)| first == word)
+            }
+            (_, Observation::Spoken(phrase, trainer)) => {
+                self.voice(trainer).is_some_and(|it| it.model.may_begin_with(phrase))
+            }
+            _ => false,
         }
     }
 

@@ -12,6 +12,8 @@ pub struct Insight {
     pub why: String,
     /// How surely a click foretells a treat, from 0 to 1. A click counts as a reward once this reaches 0.5.
     pub clicker_charge: f32,
+    /// The signals besides the click that have become markers or release cues, or are on the way to it.
+    pub markers: Vec<MarkerInsight>,
     /// The creature's drives and mood.
     pub temper: Temper,
     /// The percept tree: all that the creature can notice. Parents come before their children.
@@ -24,6 +26,20 @@ pub struct Insight {
     pub timeline: Vec<Happening>,
     /// Sentences for the trainer, such as that two cues sound alike.
     pub warnings: Vec<String>,
+}
+
+/// A signal that foretells a treat, as the click does, or that releases a held pose.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MarkerInsight {
+    /// The signal's number, which [`Brain::forget_cue`](crate::Brain::forget_cue) takes.
+    pub cue: u32,
+    /// The signal's name, such as `word 7`.
+    pub name: String,
+    /// How surely the signal foretells a treat, from 0 to 1. It counts as a reward once this reaches 0.5.
+    pub charge: f32,
+    /// How surely the signal means that a held pose is over, from 0 to 1. It is a release cue once this reaches 0.5.
+    pub release: f32,
 }
 
 /// A percept: something that a creature can notice. Learned cues are the leaves of the percept tree.
@@ -54,8 +70,12 @@ pub struct TupleInsight {
     pub when: String,
     /// The number of the tuple's cue. None for the trick done unasked.
     pub cue: Option<u32>,
-    /// What the trick is aimed at: `trainer` or `ball`.
+    /// What the trick is aimed at, as [`Target::name`](crate::Target::name) gives it.
     pub target: &'static str,
+    /// What else must hold for the tuple to apply, each in words that can follow "only when".
+    pub conditions: Vec<String>,
+    /// How long the trick is kept up, such as `until released`. It is empty if that has not been trained.
+    pub duration: String,
     /// The reward that the creature expects from doing the trick on this tuple's cue, or unasked if it has none.
     pub value: f32,
     /// The chance of a reward, less the chance of a scolding.
@@ -74,7 +94,7 @@ pub struct TupleInsight {
 pub struct TrickInsight {
     /// The trick's name. A learned one is `trick-N` or `chain-N` until it is given another.
     pub name: String,
-    /// Where the trick came from: `inborn`, `lured` or `chain`.
+    /// Where the trick came from: `inborn`, `lured`, `chain`, or `aimed` for one with a learned target.
     pub kind: &'static str,
     /// A chain's tricks, in order.
     pub links: Vec<String>,
@@ -89,9 +109,9 @@ pub struct TrickInsight {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Happening {
-    /// The kind of event: `word`, `gesture`, `throw`, `trick`, `click`, `treat`, `pet` or `scold`.
+    /// The kind of event: `word`, `gesture`, `throw`, `trick`, `click`, `marker`, `treat`, `pet` or `scold`.
     pub kind: &'static str,
-    /// The name of the trick, or of the cue that a word or a gesture was recognised as. It may be empty.
+    /// The name of the trick, or of the cue that a word, a gesture or a marker was recognised as. It may be empty.
     pub label: String,
     /// When the event began, on the clock of [`Brain::tick`](crate::Brain::tick).
     pub began: f64,
@@ -99,4 +119,6 @@ pub struct Happening {
     pub ended: f64,
     /// For a reward or a scolding, the trick that got the credit, and when that trick began.
     pub credited: Option<(String, f64)>,
+    /// Whether this is a reward or a scolding that was credited to nothing.
+    pub is_wasted: bool,
 }

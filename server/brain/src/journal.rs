@@ -35,6 +35,8 @@ impl SignalKind {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum MarkKind {
     Click,
+    /// A learned marker, such as a word.
+    Marker(CueId),
     Treat,
     Pet,
     Scold,
@@ -44,11 +46,23 @@ impl MarkKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Click => "click",
+            Self::Marker(_) => "marker",
             Self::Treat => "treat",
             Self::Pet => "pet",
             Self::Scold => "scold",
         }
     }
+}
+
+/// What got the credit for a reward or a scolding.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Credited {
+    /// It is not yet decided, or this is a treat whose marker had the credit.
+    #[default]
+    Unsaid,
+    Nothing,
+    /// A trick, and when it began. It is None for a lured path that is not yet a trick.
+    To(Option<Trick>, f64),
 }
 
 /// An event on the timeline.
@@ -58,8 +72,8 @@ pub(crate) enum Entry {
     Signal(SignalKind, Option<CueId>),
     /// A performance of a trick. It holds None for following a lure.
     Trick(Option<Trick>),
-    /// A click, treat, pet or scolding, with the trick that got the credit and when that trick began.
-    Mark(MarkKind, Option<(Option<Trick>, f64)>),
+    /// A marker, treat, pet or scolding.
+    Mark(MarkKind, Credited),
 }
 
 pub(crate) struct TimelineEntry {
@@ -148,12 +162,12 @@ impl Journal {
         }
     }
 
-    /// Records on the timeline which trick got the credit for the reward or scolding that was given at the time `at`.
-    /// `began` is when that trick began.
-    pub fn credit(&mut self, at: f64, trick: Option<Trick>, began: f64) {
-        let mark = self.timeline.iter_mut().find(|event| event.began == at && matches!(event.entry, Entry::Mark(..)));
+    /// Records on the timeline what got the credit for the reward or scolding that was given at the time `at`.
+    pub fn credit(&mut self, at: f64, to: Credited) {
+        let is_open = |event: &&mut TimelineEntry| matches!(event.entry, Entry::Mark(_, Credited::Unsaid));
+        let mark = self.timeline.iter_mut().filter(is_open).find(|event| event.began == at);
         if let Some(TimelineEntry { entry: Entry::Mark(_, credited), .. }) = mark {
-            *credited = Some((trick, began));
+            *credited = to;
         }
     }
 

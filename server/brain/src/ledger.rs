@@ -1,18 +1,19 @@
 //! The ledger of recent performances, and the timing side of credit assignment: which performance a reward was meant
 //! for, and which words came near enough to its start (in its *attention window*) to become its cue.
 //!
-//! A *mark* is a charged click, a treat, a pet or a scolding. All times are in seconds.
+//! A *mark* is a charged marker, a treat, a pet or a scolding. All times are in seconds.
 
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::Trick;
 use crate::chain::Gap;
+use crate::circumstance::Context;
 use crate::cue::CueId;
 use crate::motion::TakenPath;
 use crate::percept::{Activation, Observation};
 use crate::shaping::Style;
+use crate::{Target, Trick};
 
 /// A trainer's shortest reaction time, in seconds. A reward or scolding that comes sooner than this after a trick
 /// starts was meant for the trick before.
@@ -37,6 +38,9 @@ const WORD_PATIENCE: f64 = 7.0;
 const LONGEST_GAP: f64 = 10.0;
 /// The longest gap between two spoken cues that are said in one breath.
 const BREATH_SECONDS: f64 = 0.6;
+/// The least time that a pose must have been held for a signal at its end to be a release cue, and must go on after a
+/// signal for that to be a cue to stay.
+const STAY_SECONDS: f64 = 1.5;
 const MAX_PERFORMANCES: usize = 32;
 
 /// The trainer's verdict on a performance: a reward or a scolding.
@@ -97,6 +101,14 @@ pub(crate) struct Performance {
     pub led_on: bool,
     /// How many plain treats the reward was worth, beyond the first.
     pub extra_treats: u32,
+    /// The creature's circumstances as the performance began.
+    pub context: Context,
+    /// What the trick was done to, if that was not its own target.
+    pub other_target: Option<Target>,
+    /// Whether a release cue ended the performance.
+    pub was_released: bool,
+    /// Whether the creature only happened on the trick's outcome, and had not chosen the trick.
+    pub was_unplanned: bool,
     /// The time after which a word must begin to be a possible cue for this performance. Earlier words belong to the
     /// previous performance.
     attention_opens: f64,
@@ -142,6 +154,28 @@ impl Performance {
             && self.reminders.iter().all(|(_, reminder)| reminder.word.noticed != word.noticed)
     }
 
+    /// For how many seconds the trick had been kept up when it was rewarded or released. None if the creature had
+    /// already given it up, or had not chosen it.
+    pub fn seconds_held(&self) -> Option<f64> {
+        let (_, at) = self.outcome.filter(|_| self.is_rewarded() && !self.is_lured() && !self.was_unplanned)?;
+        let ended = self.ended.unwrap_or(at);
+        (self.was_released || at <= ended).then(|| at.min(ended) - self.began)
+    }
+
+    /// Whether a signal came after the trick had been kept up for a while, and just before its reward.
+    pub fn ends_with(&self, word: &Activation) -> bool {
+        let Some((_, at)) = self.outcome else { return false };
+        let before = word.began - self.began;
+        let after = at - word.noticed;
+        self.seconds_held().is_some() && before >= STAY_SECONDS && after < STAY_SECONDS.min(before / 2.0)
+    }
+
+    /// Whether a signal came during the trick, which was then kept up for a while, as after "stay".
+    pub fn goes_on_after(&self, word: &Activation) -> bool {
+        word.began >= self.began
+            && self.seconds_held().is_some_and(|held| self.began + held >= word.noticed + STAY_SECONDS)
+    }
+
     /// Whether the word began clearly after the performance was rewarded or scolded. A word that begins at about the
     /// same moment does not count.
     pub fn is_marked_before(&self, word: &Activation) -> bool {
@@ -170,7 +204,8 @@ impl Performance {
     fn is_due(&self, now: f64, speech: bool) -> bool {
         match (self.outcome, self.ended) {
             (Some(_), _) => now >= self.attention_closes() + if speech { WORD_PATIENCE } else { WORD_REPORT },
-            (None, Some(ended)) => now >= ended + SLOWEST_REACTION + LONGEST_REPORT,
+            // The speech may turn out to be a marker.
+            (None, Some(ended)) => now >= ended + SLOWEST_REACTION + LONGEST_REPORT * if speech { 2.0 } else { 1.0 },
             (None, None) => false,
         }
     }
@@ -201,7 +236,7 @@ pub(crate) struct Ledger {
 
 impl Ledger {
     /// Opens a new performance. `trick` is None when the creature is following a lure.
-    pub fn begin(&mut self, trick: Option<Trick>, prompt: Option<Prompt>, now: f64) {
+    pub fn begin(&mut self, trick: Option<Trick>, prompt: Option<Prompt>, context: Context, now: f64) {
         // A cue for the trick that is under way carries it on, and takes over what comes of it.
         let is_same = |last: &mut Performance| last.trick == trick && last.ended == Some(now) && last.outcome.is_none();
         self.performances.pop_back_if(is_same);
@@ -213,8 +248,16 @@ impl Ledger {
             self.performances.pop_front();
         }
         let praise_ended = self.reward_taken.unwrap_or(f64::MIN);
-        let performance =
-            Performance { trick, prompt, began: now, after, attention_opens, praise_ended, ..Performance::default() };
+        let performance = Performance {
+            trick,
+            prompt,
+            began: now,
+            after,
+            context,
+            attention_opens,
+            praise_ended,
+            ..Performance::default()
+        };
         self.performances.push_back(performance);
     }
 
@@ -253,15 +296,20 @@ impl Ledger {
         }
     }
 
-    /// Gives a reward or a scolding to the performance that the trainer was reacting to at the time `at`. Returns that
-    /// performance, unless there is none or its outcome is already decided.
-    pub fn mark(&mut self, consequence: Consequence, at: f64) -> Option<&mut Performance> {
+    /// Returns the index of the performance that a trainer would be reacting to at the time `at`, if there is one.
+    pub fn index_at(&self, at: f64) -> Option<usize> {
         let within = |lag: f64| {
             self.performances.iter().rposition(|each| {
                 each.began + lag <= at && each.ended.is_none_or(|ended| at <= ended + SLOWEST_REACTION)
             })
         };
-        let index = within(QUICKEST_REACTION).or_else(|| within(0.0))?;
+        within(QUICKEST_REACTION).or_else(|| within(0.0))
+    }
+
+    /// Gives a reward or a scolding to the performance that the trainer was reacting to at the time `at`. Returns that
+    /// performance, unless there is none or its outcome is already decided.
+    pub fn mark(&mut self, consequence: Consequence, at: f64) -> Option<&mut Performance> {
+        let index = self.index_at(at)?;
         let performance = &mut self.performances[index];
         if performance.settled || performance.outcome.is_some() {
             return None;

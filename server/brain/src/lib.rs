@@ -77,10 +77,12 @@ mod brain;
 
 mod chain;
 mod choice;
-mod clicker;
+mod circumstance;
+mod condition;
 mod credit;
 mod cue;
 mod curve;
+mod duration;
 mod gesture;
 mod habituation;
 pub mod hearing;
@@ -88,6 +90,7 @@ pub mod insight;
 mod journal;
 mod kernel;
 mod ledger;
+mod marker;
 #[doc(hidden)]
 pub mod memory;
 pub mod motion;
@@ -97,6 +100,7 @@ mod rate;
 mod repertoire;
 mod senses;
 mod shaping;
+mod stimulus_control;
 mod temperament;
 #[cfg(test)]
 mod tests;
@@ -105,6 +109,7 @@ mod tuple;
 
 pub use action::{Action, Activity, Feeling, Miss, Reaction, Target, Trick};
 pub use brain::{Brain, EditError};
+pub use circumstance::{Circumstance, Circumstances};
 pub use kernel::{Drive, Temper};
 #[doc(inline)]
 pub use memory::{Memory, MemoryError};
@@ -117,10 +122,10 @@ pub use temperament::Temperament;
 pub mod internal {
     pub use crate::body::graph::Node;
 
-    pub use crate::clicker::{CHARGED, FULLY_CHARGED, PROMISE_SECONDS};
     pub use crate::hearing::model::WordModel;
     pub use crate::hearing::phrase::Phrase;
     pub use crate::hearing::search::Specimen;
     pub use crate::kernel::{Disposition, Kernel};
     pub use crate::ledger::{ATTENTION_AFTER, ATTENTION_BEFORE, SLOWEST_REACTION};
+    pub use crate::marker::{CHARGED, FULLY_CHARGED, PROMISE_SECONDS};
 }

@@ -1,6 +1,7 @@
 //! All that a brain has learned, as plain data to store. Short-term state is not part of it.
 //!
-//! Tricks are named by key: an inborn trick's name, `trick-N` for a lured one, and `chain-N` for a chain.
+//! Tricks are named by key: an inborn trick's name, `trick-N` for a lured one, and `chain-N` for a chain. A
+//! trick with a learned target has a key such as `fetch rope` or `sit at mat`.
 
 use std::sync::Arc;
 
@@ -8,10 +9,14 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+pub use crate::Target;
 pub use crate::chain::Gap;
+pub use crate::condition::Condition;
+pub use crate::duration::Duration;
 pub use crate::hearing::Utterance;
 pub use crate::journal::{Outcome, Prompting, Trial};
 pub use crate::kernel::Temper;
+pub use crate::marker::Association;
 pub use crate::motion::Path;
 pub use crate::rate::Rate;
 pub use crate::shaping::{Shaping, Spread};
@@ -29,6 +34,10 @@ pub struct Memory {
     /// How surely a click foretells a treat, from 0 to 1.
     #[doc(hidden)]
     pub clicker_charge: f32,
+    /// How wholly the creature's recent rewards have been for cued tricks, from 0 to 1.
+    #[doc(hidden)]
+    #[serde(default)]
+    pub cue_reliance: f32,
     /// The id of the next cue or example. Ids start at 1 and are never used twice.
     #[doc(hidden)]
     pub next_id: u32,
@@ -70,6 +79,9 @@ pub struct TrickMemory {
     /// The path of a lured trick. A chain has `links` instead, and an inborn trick has neither.
     pub path: Option<Path>,
     pub links: Vec<String>,
+    /// For a trick with a learned target: the key of the trick that the body performs, and the target.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aimed: Option<(Arc<str>, Target)>,
     pub shaping: Shaping,
     /// The trick's latest performances, in which a chain may yet be found.
     pub history: Vec<InstanceMemory>,
@@ -98,8 +110,14 @@ pub struct PathMemory {
 #[serde(deny_unknown_fields)]
 pub struct CueMemory {
     pub id: u32,
-    /// The key of the trick whose reward created the cue.
+    /// The key of the trick whose reward created the cue. It is empty for a marker.
     pub trick: Arc<str>,
+    /// Whether the cue is two words that ask for its trick only together.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_pair: bool,
+    /// What the signal foretells, if it is a marker or a release cue.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub marker: Option<Association>,
     pub signal: Signal,
     /// The owner's label for a spoken cue or a gesture.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -115,6 +133,8 @@ pub enum Signal {
     Typed(String),
     Gesture(Vec<GestureExample>),
     Throw,
+    /// The examples of a sound that is too short to be a word. They have no voice.
+    Bang(Arc<[Example]>),
 }
 
 /// One stored recording of a spoken cue, or of a word that was mistaken for it.
@@ -191,6 +211,9 @@ pub struct TupleMemory {
     pub cue: Option<u32>,
     /// Whether the cue sets the trick off. It is false while the creature is only gathering statistics on the cue.
     pub specialised: bool,
+    /// What else must hold for the tuple to apply.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<Condition>,
     pub record: Record,
 }
 
@@ -207,6 +230,8 @@ pub struct Record {
     pub propagated: f32,
     /// The total number of rewards that the tuple has had.
     pub practice: u32,
+    #[serde(default, skip_serializing_if = "Duration::is_untrained")]
+    pub duration: Duration,
 }
 
 /// The reason why a [`Memory`] cannot be restored into a brain.

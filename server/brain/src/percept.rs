@@ -1,11 +1,14 @@
 //! The percept tree: general percepts near the root, learned cues at the leaves.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::ops::Range;
 use std::sync::Arc;
 
-use crate::cue::{Cue, CueId, CueModel};
+use crate::circumstance::{Circumstance, Circumstances, Context};
+use crate::cue::{Cue, CueId, CueModel, Role};
 use crate::gesture::Gesture;
-use crate::hearing::{Match, Phrase};
+use crate::hearing::{Bang, LONGEST_CUE, Match, Phrase};
+use crate::journal::SignalKind;
 
 /// How long a percept remembers its activations.
 const MEMORY_SECONDS: f64 = 12.0;
@@ -33,17 +36,17 @@ pub(crate) enum Percept {
     Click,
     Scolding,
     Spoken,
+    Bang,
     Typed,
     Touch,
     Sight,
     Food,
-    TrainerAway,
     Lure,
-    Ball,
-    Butterfly,
     Gesture,
     Throw,
-    /// A learned cue. It is a child of `Spoken`, `Typed`, `Gesture` or `Throw`.
+    /// Something that lasts, such as a thing in view.
+    Present(Circumstance),
+    /// A learned cue or marker. It is a child of `Spoken`, `Bang`, `Typed`, `Gesture` or `Throw`.
     Cue(CueId),
 }
 
@@ -57,27 +60,12 @@ pub(crate) enum Observation {
     Typed(String),
     Gesture(Arc<Gesture>),
     Throw,
+    Bang(Arc<Bang>),
 }
 
-const INBORN: [Percept; 15] = {
+const INBORN: [Percept; 13] = {
     use Percept::*;
-    [
-        True,
-        Sound,
-        Click,
-        Scolding,
-        Spoken,
-        Typed,
-        Touch,
-        Sight,
-        Food,
-        TrainerAway,
-        Lure,
-        Ball,
-        Butterfly,
-        Gesture,
-        Throw,
-    ]
+    [True, Sound, Click, Scolding, Spoken, Bang, Typed, Touch, Sight, Food, Lure, Gesture, Throw]
 };
 
 impl Percept {
@@ -88,10 +76,8 @@ impl Percept {
     pub fn inborn_children(self) -> &'static [Self] {
         match self {
             Self::True => &[Self::Sound, Self::Typed, Self::Touch, Self::Sight],
-            Self::Sound => &[Self::Click, Self::Scolding, Self::Spoken],
-            Self::Sight => {
-                &[Self::Food, Self::TrainerAway, Self::Lure, Self::Ball, Self::Butterfly, Self::Gesture, Self::Throw]
-            }
+            Self::Sound => &[Self::Click, Self::Scolding, Self::Spoken, Self::Bang],
+            Self::Sight => &[Self::Food, Self::Lure, Self::Gesture, Self::Throw],
             _ => &[],
         }
     }
@@ -103,13 +89,36 @@ impl Percept {
 
 impl Observation {
     /// The deepest inborn percept that recognises this observation.
-    fn leaf(&self) -> Percept {
+    pub fn leaf(&self) -> Percept {
         match self {
             Self::Plain(percept) => *percept,
             Self::Spoken(..) => Percept::Spoken,
             Self::Typed(_) => Percept::Typed,
             Self::Gesture(_) => Percept::Gesture,
             Self::Throw => Percept::Throw,
+            Self::Bang(_) => Percept::Bang,
+        }
+    }
+
+    pub fn signal_kind(&self) -> SignalKind {
+        match self {
+            Self::Gesture(_) => SignalKind::Gesture,
+            Self::Throw => SignalKind::Throw,
+            _ => SignalKind::Word,
+        }
+    }
+
+    /// Whether this is speech that is longer than any cue.
+    pub fn is_too_long_to_keep(&self) -> bool {
+        matches!(self, Self::Spoken(phrase, _) if phrase.core().len() > LONGEST_CUE)
+    }
+
+    /// Splits a signal of two words into those words. None for any other signal.
+    pub fn halves(&self) -> Option<[Self; 2]> {
+        match self {
+            Self::Spoken(phrase, trainer) => Some(phrase.halves()?.map(|word| Self::Spoken(word, trainer.clone()))),
+            Self::Typed(words) => words.split_once(' ').map(|(a, b)| [a, b].map(|word| Self::Typed(word.into()))),
+            _ => None,
         }
     }
 }
@@ -133,9 +142,26 @@ pub(crate) struct Activation {
     /// The time of the tick that reported the activation.
     pub noticed: f64,
     pub observation: Observation,
+    /// The creature's circumstances when it noticed the signal.
+    pub context: Context,
+    /// The word of the same kind that came just before this one, if any, and when that began.
+    pub word_before: Option<(Observation, f64)>,
 }
 
 impl Activation {
+    /// Returns this word joined to the one just before it, or by itself if there was none.
+    pub fn with_word_before(&self) -> Observation {
+        match (&self.word_before, &self.observation) {
+            (Some((Observation::Typed(first), _)), Observation::Typed(second)) => {
+                Observation::Typed(format!("{first} {second}"))
+            }
+            (Some((Observation::Spoken(first, _), _)), Observation::Spoken(second, trainer)) => {
+                Observation::Spoken(first.followed_by(second).map_or_else(|| second.clone(), Arc::new), trainer.clone())
+            }
+            _ => self.observation.clone(),
+        }
+    }
+
     /// The signal's level, in dB below full scale. A signal that is no sound counts as the loudest.
     pub fn loudness(&self) -> f32 {
         if let Observation::Spoken(phrase, _) = &self.observation { phrase.loudness() } else { 0.0 }
@@ -174,8 +200,34 @@ impl Trace {
     }
 }
 
+/// The latest span of time for which a circumstance held, and its familiarity when that span began.
+#[derive(Clone, Copy)]
+struct Spell {
+    began: f64,
+    /// When the circumstance stopped holding. It is infinite while it still holds.
+    ended: f64,
+    familiarity: f64,
+}
+
+impl Default for Spell {
+    fn default() -> Self {
+        Self { began: f64::MIN, ended: f64::MIN, familiarity: 0.0 }
+    }
+}
+
+impl Spell {
+    fn familiarity(self, now: f64) -> f64 {
+        let end = self.ended.min(now);
+        let at_end = 1.0 - (1.0 - self.familiarity) * ((self.began - end) / FAMILIARITY_SECONDS).exp();
+        at_end * ((end - now) / FAMILIARITY_SECONDS).exp()
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct PerceptTree {
+    /// The circumstances that hold now.
+    present: Circumstances,
+    spells: [Spell; Circumstance::ALL.len()],
     pub cues: BTreeMap<CueId, Cue>,
     /// Pairs of cues that could be mistaken for each other, the lower id first.
     pub alike: BTreeSet<(CueId, CueId)>,
@@ -187,10 +239,40 @@ pub(crate) struct PerceptTree {
 }
 
 impl PerceptTree {
-    /// Matches an observation against each cue of its own kind. The other cues never see it, which spares the costly
-    /// word models.
+    pub fn present(&self) -> Circumstances {
+        self.present
+    }
+
+    /// Takes in the circumstances that hold now, and returns those that have just begun to.
+    pub fn perceive_circumstances(&mut self, present: Circumstances, now: f64) -> Circumstances {
+        let begun = present.difference(self.present);
+        for circumstance in begun.iter() {
+            let spell = &mut self.spells[circumstance as usize];
+            *spell = Spell { began: now, ended: f64::INFINITY, familiarity: spell.familiarity(now) };
+        }
+        for circumstance in self.present.difference(present).iter() {
+            self.spells[circumstance as usize].ended = now;
+        }
+        self.present = present;
+        begun
+    }
+
+    /// The latest span of time for which a circumstance held. It has no end while the circumstance still holds.
+    pub fn latest_span(&self, circumstance: Circumstance) -> Range<f64> {
+        let spell = self.spells[circumstance as usize];
+        spell.began..spell.ended
+    }
+
+    /// Whether a signal matched a cue or a marker.
+    pub fn was_activated_by(&self, cue: CueId, word: &Activation) -> bool {
+        self.activations(Percept::Cue(cue)).any(|it| it.noticed == word.noticed)
+    }
+
+    /// Matches an observation against each cue and marker of its own kind, except the pairs. The other cues never see
+    /// it, which spares the costly word models.
     pub fn read(&self, observation: Observation) -> Reading {
         let cues = self.cues.iter().filter(|(_, cue)| cue.model.parent() == observation.leaf());
+        let cues = cues.filter(|(_, cue)| !matches!(cue.role, Role::Pair(_)));
         let matches = cues.filter_map(|(&id, cue)| Some((id, cue.model.find(&observation)?))).collect();
         Reading { observation, matches }
     }
@@ -214,17 +296,20 @@ impl PerceptTree {
     /// Passes sense data down the tree, to the cues that match it.
     pub fn perceive(&mut self, activation: &Activation, matches: &[(CueId, Match)]) {
         self.descend(Percept::True, activation);
-        let matched = matches.iter().filter(|(_, found)| found.relative_distance <= 1.0).map(|(cue, _)| *cue);
-        for cue in matched.clone() {
-            self.cue_traces.entry(cue).or_default().renew(activation.noticed);
+        for (cue, _) in matches.iter().filter(|(_, found)| found.relative_distance <= 1.0) {
+            self.activate(*cue, activation);
         }
+
         // Only signals are remembered, since nothing else has data that a reward could teach.
         if !matches!(activation.observation, Observation::Plain(_)) {
-            for cue in matched {
-                self.remember(Percept::Cue(cue), activation);
-            }
             self.remember(activation.observation.leaf(), activation);
         }
+    }
+
+    /// Notes that a signal has matched a cue.
+    pub fn activate(&mut self, cue: CueId, activation: &Activation) {
+        self.cue_traces.entry(cue).or_default().renew(activation.noticed);
+        self.remember(Percept::Cue(cue), activation);
     }
 
     fn descend(&mut self, percept: Percept, activation: &Activation) {
@@ -268,16 +353,27 @@ impl PerceptTree {
     }
 
     pub fn last_active(&self, percept: Percept) -> Option<f64> {
-        Some(self.trace(percept).noticed).filter(|noticed| noticed.is_finite())
+        match percept {
+            Percept::Present(circumstance) => Some(self.latest_span(circumstance).end),
+            _ => Some(self.trace(percept).noticed).filter(|noticed| noticed.is_finite()),
+        }
     }
 
     pub fn is_active(&self, percept: Percept, now: f64) -> bool {
-        percept == Percept::True || self.trace(percept).noticed == now
+        match percept {
+            Percept::True => true,
+            Percept::Present(circumstance) => self.present.contains(circumstance),
+            _ => self.trace(percept).noticed == now,
+        }
     }
 
     /// How rare a percept is: 1 if it is seldom active, and 0 if it always is.
     pub fn novelty(&self, percept: Percept, now: f64) -> f32 {
-        if percept == Percept::True { 0.0 } else { 1.0 - self.trace(percept).familiarity(now) as f32 }
+        match percept {
+            Percept::True => 0.0,
+            Percept::Present(circumstance) => 1.0 - self.spells[circumstance as usize].familiarity(now) as f32,
+            _ => 1.0 - self.trace(percept).familiarity(now) as f32,
+        }
     }
 
     /// Records which of the `others` a cue could be mistaken for. Comparing models is costly, so the result is kept in
@@ -286,7 +382,7 @@ impl PerceptTree {
         for other in others.filter(|other| *other != cue) {
             let pair = (cue.min(other), cue.max(other));
             let (Some(older), Some(newer)) = (self.cues.get(&pair.0), self.cues.get(&pair.1)) else { continue };
-            if older.trick != newer.trick && older.model.model_distance(&newer.model) <= ALIKE {
+            if older.trick() != newer.trick() && older.model.model_distance(&newer.model) <= ALIKE {
                 self.alike.insert(pair);
             } else {
                 self.alike.remove(&pair);
@@ -313,14 +409,17 @@ mod tests {
 
     fn perceive(tree: &mut PerceptTree, time: f64, observation: Observation) -> Vec<(CueId, f32)> {
         let Reading { observation, matches } = tree.read(observation);
-        tree.perceive(&Activation { began: time, noticed: time, observation }, &matches);
+        tree.perceive(
+            &Activation { began: time, noticed: time, observation, context: Context::default(), word_before: None },
+            &matches,
+        );
         matches.into_iter().map(|(cue, found)| (cue, found.relative_distance)).collect()
     }
 
     #[test]
     fn only_the_active_branch_is_consulted() {
         let mut tree = PerceptTree::default();
-        let cue = |model| Cue { trick: crate::Trick(0), model, label: None };
+        let cue = |model| Cue { role: Role::Cue(crate::Trick(0)), model, label: None };
         tree.cues.extend([(1, cue(CueModel::Typed("sit".into()))), (2, cue(CueModel::Spoken(Vec::new())))]);
         assert_eq!(perceive(&mut tree, 1.0, Observation::Plain(Percept::Click)), []);
         assert!(tree.is_active(Percept::Sound, 1.0) && !tree.is_active(Percept::Spoken, 1.0));

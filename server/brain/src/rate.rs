@@ -24,6 +24,12 @@ const CONFIDENCE_DECAY: f32 = 0.85;
 /// as good as zero.
 const MAX_MISSES: u32 = 1000;
 
+/// The exponent with which the length of a trial that a creature is used to makes it bear a longer drought.
+const HARDINESS_POWER: f32 = 0.6;
+/// The range of droughts from which an action recovers after a rest. A shorter one has not extinguished it. A longer one
+/// comes only of being taught something else in its place.
+const RECOVERABLE: std::ops::Range<f32> = 14.0..50.0;
+
 /// How often an action has lately had some outcome. A trial is the run of performances up to and
 /// including one that had it, so the estimate follows a changing world within a few outcomes.
 #[doc(hidden)]
@@ -59,16 +65,39 @@ impl Rate {
         self.trials.len() as f32 / (self.trials.iter().sum::<u32>() + self.since_last + 1) as f32
     }
 
+    /// The present run of performances without the outcome, judged against what the creature is used to. It is the
+    /// length of the run that would be as discouraging if every performance had had the outcome before.
+    fn drought(&self) -> f32 {
+        let usual_trial = self.trials.iter().sum::<u32>().max(1) as f32 / self.trials.len().max(1) as f32;
+        self.since_last as f32 / usual_trial.powf(HARDINESS_POWER)
+    }
+
+    /// How much the outcome is still hoped for, from 0 to 1. It depends on the present drought, and not on how thin the
+    /// schedule has been.
+    pub(crate) fn hope(&self) -> f32 {
+        let outcomes = self.trials.len() as f32;
+        outcomes / (outcomes + self.drought() + 1.0)
+    }
+
+    /// Spontaneous recovery: halves a drought that has extinguished the action.
+    pub(crate) fn recover(&mut self) {
+        if RECOVERABLE.contains(&self.drought()) {
+            self.since_last /= 2;
+        }
+    }
+
     /// Confidence in the estimated rate, which falls from 1 toward 0 as a run of performances without the outcome grows
     /// too long to be bad luck. It falls sooner after only a few outcomes, or one that ended a very long such run,
     /// since those may themselves have been luck.
     pub(crate) fn confidence(&self, outcomes_ever: u32) -> f32 {
+        let may_be_luck = self.trials.last() == Some(&LONGEST_TRIAL) || outcomes_ever <= TRIALS as u32;
         let patience = if self.trials.last() == Some(&LONGEST_TRIAL) {
             MIN_PATIENCE
         } else {
             outcomes_ever.saturating_mul(2).clamp(MIN_PATIENCE, MAX_PATIENCE)
         };
-        CONFIDENCE_DECAY.powi(self.since_last.saturating_sub(patience) as i32)
+        let drought = if may_be_luck { self.since_last as f32 } else { self.drought() };
+        CONFIDENCE_DECAY.powf((drought - patience as f32).max(0.0))
     }
 
     pub(crate) fn is_valid(&self) -> bool {

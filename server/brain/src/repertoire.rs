@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
-use crate::Trick;
 use crate::chain::History;
 use crate::memory::Rate;
 use crate::motion::{Hold, Path, Shape, TakenPath};
 use crate::shaping::Shaping;
+use crate::{Circumstance, Circumstances, Target, Trick};
 
-/// The most lured tricks that a creature can have, and also the most chains.
+/// The most lured tricks that a creature can have, and also the most chains, and the most tricks with a learned target.
 pub(crate) const MAX_LEARNED: usize = 16;
 pub(crate) const MAX_LINKS: usize = 8;
 pub(crate) const MAX_WATCHED_PATHS: usize = 6;
+/// The chance that an untrained creature runs after a thrown ball.
+const BALL_APPEAL: f32 = 0.8;
 
 /// A trick that a creature is born with. Converting from a name gives one with no pose, turn or size to shape.
 #[derive(Clone, Debug, Default)]
@@ -28,8 +30,19 @@ pub struct Talent {
     pub amount: Option<Amount>,
     /// Whether the trick's pose can be held for longer.
     pub holds: bool,
-    /// Whether the trick is done to a ball, and so only when there is one.
+    /// Whether the trick is done to a ball, and so only when there is one. It is short for `targets` of only the ball,
+    /// with a strong `appeal`.
     pub needs_ball: bool,
+    /// The things that the trick is done to, of which one must be in view. The first is its usual target, and it learns
+    /// the others. With none, it is done where the creature stands, unless it learns to do it beside a toy or the mat.
+    pub targets: Vec<Target>,
+    /// What must hold for the creature to offer the trick, such as that its trainer is walking.
+    pub occasion: Option<Circumstance>,
+    /// The chance that an untrained creature tries the trick as soon as its target or its occasion appears.
+    pub appeal: f32,
+    /// What the trick brings about, such as being on the mat. A reward for getting there by chance, or behind a lure,
+    /// goes to the trick.
+    pub outcome: Option<Circumstance>,
 }
 
 /// A trick's size, from 0 to 1, which is drawn at random for each performance and can be shaped.
@@ -64,11 +77,12 @@ impl Talent {
     }
 }
 
-/// The two kinds of trick that can be learned. Each has its own limit, `MAX_LEARNED`.
+/// The kinds of trick that can be learned. Each has its own limit, `MAX_LEARNED`.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum LearnedKind {
     Lured,
     Chain,
+    Aimed,
 }
 
 /// Where a trick came from, and what it consists of.
@@ -77,12 +91,14 @@ pub(crate) enum Form {
     Lured(Path),
     /// A sequence of other tricks, none of which is itself a chain.
     Chain(Vec<Trick>),
+    /// An inborn or a lured trick, done to something other than its usual target.
+    Aimed(Trick, Target),
 }
 
 /// One trick in a repertoire, with what has been learned about how to do it.
 pub(crate) struct Skill {
     pub trick: Trick,
-    /// The key that the trick is stored under: an inborn name, `trick-N` or `chain-N`.
+    /// The key that the trick is stored under: an inborn name, `trick-N`, `chain-N`, or one of those with a target.
     pub key: Arc<str>,
     pub name: Option<String>,
     pub form: Form,
@@ -90,6 +106,8 @@ pub(crate) struct Skill {
     pub history: History,
     /// How many other tricks have been performed since this one last was.
     pub staleness: f32,
+    /// The share of its appeal that the trick still has. It wears off as its occasion keeps coming to nothing.
+    pub interest: f32,
 }
 
 impl Skill {
@@ -130,7 +148,11 @@ pub(crate) struct Repertoire {
 impl Repertoire {
     pub fn new(talents: Vec<Talent>) -> Self {
         let mut repertoire = Self { skills: vec![], watched: vec![], lured_ever: 0, chains_ever: 0, next_trick: 0 };
-        for talent in talents {
+        for mut talent in talents {
+            if talent.needs_ball && talent.targets.is_empty() {
+                talent.targets = vec![Target::Ball];
+                talent.appeal = BALL_APPEAL;
+            }
             repertoire.insert(talent.name.as_str().into(), Form::Inborn(talent));
         }
         repertoire
@@ -141,7 +163,7 @@ impl Repertoire {
         self.next_trick += 1;
         let shaping = Shaping::new(0.5);
         let history = History::default();
-        let mut skill = Skill { trick, key, name: None, form, shaping, history, staleness: 10.0 };
+        let mut skill = Skill { trick, key, name: None, form, shaping, history, staleness: 10.0, interest: 1.0 };
         skill.unlearn();
         self.skills.push(skill);
         trick
@@ -196,13 +218,61 @@ impl Repertoire {
         chain != trick && self.links(chain).starts_with(self.links(trick))
     }
 
-    pub fn needs_ball(&self, trick: Trick) -> bool {
-        self.links(trick).iter().any(|&link| self.get(link).and_then(Skill::talent).is_some_and(|it| it.needs_ball))
+    /// The trick that the body performs for this one. They differ only if it has a learned target.
+    pub fn base(&self, trick: Trick) -> Trick {
+        if let Some(Skill { form: Form::Aimed(base, _), .. }) = self.get(trick) { *base } else { trick }
     }
 
-    /// Whether the trick takes some seconds to see in full: a learned trick, or one that needs a ball.
+    /// The inborn trick that the body performs for this one. None for a lured trick or a chain.
+    pub fn talent(&self, trick: Trick) -> Option<&Talent> {
+        self.get(self.base(trick))?.talent()
+    }
+
+    /// What a trick is done to.
+    pub fn target(&self, trick: Trick) -> Target {
+        match self.get(trick).map(|skill| &skill.form) {
+            Some(Form::Aimed(_, target)) => *target,
+            Some(Form::Inborn(talent)) => talent.targets.first().copied().unwrap_or(Target::Trainer),
+            _ => Target::Trainer,
+        }
+    }
+
+    /// The trick that is `base` done to `target`, if that is its usual target or has been learned.
+    pub fn aimed(&self, base: Trick, target: Target) -> Option<Trick> {
+        let is_it = |skill: &&Skill| self.base(skill.trick) == base && self.target(skill.trick) == target;
+        self.skills.iter().find(is_it).map(|skill| skill.trick)
+    }
+
+    /// Adds the trick that is `base` done to `target`. Its key is like `fetch rope` or `sit at mat`.
+    pub fn learn_aimed(&mut self, base: Trick, target: Target) -> Trick {
+        let needs_target = self.talent(base).is_some_and(|talent| !talent.targets.is_empty());
+        let base_key = self.get(base).map_or("", |skill| &skill.key);
+        let key = format!("{base_key}{}{}", if needs_target { " " } else { " at " }, target.name());
+        self.insert(key.into(), Form::Aimed(base, target))
+    }
+
+    /// Whether a trick can be kept up, as a sit can.
+    pub fn holds(&self, trick: Trick) -> bool {
+        self.talent(trick).is_some_and(|talent| talent.holds)
+    }
+
+    /// Whether a trick can be offered: each of its links has its occasion, and something to be done to.
+    pub fn is_possible(&self, trick: Trick, present: Circumstances) -> bool {
+        let is_in_view = |target: &Target| target.in_view().is_none_or(|it| present.contains(it));
+        let is_possible = |link: &Trick| match self.get(*link).map(|skill| &skill.form) {
+            Some(Form::Aimed(_, target)) => is_in_view(target),
+            Some(Form::Inborn(talent)) => {
+                talent.occasion.is_none_or(|occasion| present.contains(occasion))
+                    && (talent.targets.is_empty() || talent.targets.iter().any(is_in_view))
+            }
+            _ => true,
+        };
+        self.links(trick).iter().all(is_possible)
+    }
+
+    /// Whether the trick takes some seconds to see in full: a learned trick, or one that goes to something.
     pub fn is_long(&self, trick: Trick) -> bool {
-        self.get(trick).and_then(Skill::talent).is_none_or(|talent| talent.needs_ball)
+        self.get(trick).and_then(Skill::talent).is_none_or(|talent| !talent.targets.is_empty())
     }
 
     /// The trick whose path is most like this one, and the distance between them as a multiple of the match threshold.
@@ -210,7 +280,7 @@ impl Repertoire {
         let relative_distance = |skill: &Skill| match &skill.form {
             Form::Inborn(talent) => Some((skill.trick, talent.path()?.relative_distance(path))),
             Form::Lured(known) => Some((skill.trick, known.relative_distance(path))),
-            Form::Chain(_) => None,
+            Form::Chain(_) | Form::Aimed(..) => None,
         };
         self.skills.iter().filter_map(relative_distance).min_by(|a, b| a.1.total_cmp(&b.1))
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use crate::Circumstances;
 use crate::hearing::Utterance;
 use crate::motion::Moment;
 
@@ -70,8 +71,16 @@ pub enum Stimulus {
         /// When the ball left the hand.
         at: f64,
     },
-    /// The trainer has asked for the creature's attention, and nothing more.
+    /// The trainer has asked for the creature's attention, which also invites it to offer tricks.
     Call,
+    /// A sound of the trainer's that was too short to be a word, such as a real clicker's. It becomes a reward if treats
+    /// often follow it.
+    Bang {
+        /// The sound as it was heard.
+        sound: Arc<Utterance>,
+        /// When the sound began.
+        at: f64,
+    },
     /// A sound that is no word, from anywhere.
     Noise,
 }
@@ -95,6 +104,9 @@ pub struct Situation {
     pub ball: bool,
     /// A butterfly is near.
     pub butterfly: bool,
-    /// The body's position and pose. They matter only while following a lure.
+    /// Whatever else holds, such as a mat in view. A trick can come to depend on any of it.
+    pub circumstances: Circumstances,
+    /// The body's position and pose. A trick can come to depend on the position. The rest matters only while following a
+    /// lure.
     pub body: Moment,
 }

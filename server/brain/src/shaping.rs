@@ -1,13 +1,13 @@
-//! Shaping: a trick's size, hold and aim are drawn at random for each performance, from distributions that move toward
+//! Shaping: a trick's size and hold are drawn at random for each performance, from distributions that move toward
 //! what is rewarded.
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-/// The greatest share of the way that a trick's mean size, hold or aim moves toward that of a rewarded performance.
+/// The greatest share of the way that a trick's mean size or hold moves toward that of a rewarded performance.
 const TOWARD: f32 = 0.45;
-/// The greatest share of the difference by which a trick's mean size, hold or aim moves away from that of an unrewarded
+/// The greatest share of the difference by which a trick's mean size or hold moves away from that of an unrewarded
 /// performance.
 const AWAY: f32 = 0.08;
 /// The least and greatest width of the distribution of a trick's size or hold, as multiples of its inborn width.
@@ -27,8 +27,6 @@ const HOLD_GROWTH: f32 = 2.8;
 /// The shortest time for which a trick's pose is ever held. A click sooner than this says nothing about how long the
 /// pose should be held.
 const SHORTEST_HOLD_SECONDS: f64 = 1.3;
-/// The chance that an untrained creature aims a trick at a ball that is lying about.
-const USUAL_AIM: f32 = 0.15;
 
 /// A bell-shaped distribution over the range from 0 to 1, from which one parameter of a trick is drawn.
 #[doc(hidden)]
@@ -49,7 +47,9 @@ pub struct Shaping {
     pub amount: Spread,
     /// The distribution of how long the trick's pose is held.
     pub hold: Spread,
-    /// The chance that the trick is aimed at a ball that is lying about.
+    /// The chance that the trick was done at the ball, in memories from before a trick had a target of its own. It is
+    /// only read, and recalling the memory turns it into such a target.
+    #[serde(default, skip_serializing)]
     pub aim: f32,
 }
 
@@ -58,8 +58,6 @@ pub struct Shaping {
 pub(crate) struct Style {
     pub amount: f32,
     pub hold: f32,
-    /// Whether the trick is aimed at the ball. None when there was no ball to aim at.
-    pub at_ball: Option<bool>,
 }
 
 impl Style {
@@ -86,17 +84,17 @@ impl Spread {
 impl Shaping {
     pub(crate) fn new(amount: f32) -> Self {
         let spread = |middle| Spread { middle, width: 1.0 };
-        Self { amount: spread(amount), hold: spread(USUAL_HOLD), aim: USUAL_AIM }
+        Self { amount: spread(amount), hold: spread(USUAL_HOLD), aim: 0.0 }
     }
 
-    /// Draws the size, hold and aim of one performance. A `cued` trick is aimed at the ball only if the learned chance
-    /// of that is over a half.
-    pub(crate) fn draw(&self, amount_width: f32, ball: bool, cued: bool, random: &mut ChaCha8Rng) -> Style {
-        Style {
-            amount: self.amount.draw(amount_width, random),
-            hold: self.hold.draw(HOLD_WIDTH, random),
-            at_ball: ball.then(|| if cued { self.aim > 0.5 } else { random.random::<f32>() < self.aim }),
-        }
+    /// Draws the size and hold of one performance.
+    pub(crate) fn draw(&self, amount_width: f32, random: &mut ChaCha8Rng) -> Style {
+        Style { amount: self.amount.draw(amount_width, random), hold: self.hold.draw(HOLD_WIDTH, random) }
+    }
+
+    /// The most likely size and hold.
+    pub(crate) fn usual(&self) -> Style {
+        Style { amount: self.amount.middle, hold: self.hold.middle }
     }
 
     /// Learns from a performance in this `style` that lasted `seconds`, and whose chance of reward was `expected`. Only
@@ -110,9 +108,6 @@ impl Shaping {
         self.amount.follow(style.amount, pull);
         if seconds >= SHORTEST_HOLD_SECONDS || !rewarded {
             self.hold.follow(style.hold, pull);
-        }
-        if let Some(at_ball) = style.at_ball {
-            self.aim = (self.aim + pull * (f32::from(at_ball) - self.aim)).clamp(0.05, 0.98);
         }
     }
 

@@ -1,12 +1,14 @@
 //! Action tuples: what to do, when, to what, for how long, and why.
 
-use crate::clicker::PROMISE_SECONDS;
+use crate::circumstance::{Circumstance, Context};
+use crate::condition::Scope;
 use crate::cue::CueId;
+use crate::marker::PROMISE_SECONDS;
 use crate::memory::Record;
 use crate::percept::Percept;
 use crate::{Action, Target, Trick};
 
-/// The range of reward rates over which a cue goes from never being obeyed to always being obeyed.
+/// The range of the hope of a reward over which a cue goes from never being obeyed to always being obeyed.
 const OBEDIENCE: std::ops::Range<f32> = 0.1..0.18;
 /// The least factor to which scolding can reduce the chance that a cue is obeyed. Scolding makes a creature hesitate,
 /// but never forget what a cue means.
@@ -40,11 +42,15 @@ const fn inborn(what: Action, when: Percept, to: Target, until: Until) -> TupleS
 pub(crate) const COWER: TupleSpec = inborn(Action::Cower, Percept::Scolding, Target::Trainer, Until::Finished);
 pub(crate) const NUZZLE: TupleSpec = inborn(Action::Nuzzle, Percept::Touch, Target::Trainer, Until::Finished);
 pub(crate) const EAT: TupleSpec = inborn(Action::Eat, Percept::Food, Target::Food, Until::Finished);
+pub(crate) const SCAVENGE: TupleSpec =
+    inborn(Action::Eat, Percept::Present(Circumstance::Bait), Target::Bait, Until::Finished);
 pub(crate) const LOOK_FOR_FOOD: TupleSpec =
     inborn(Action::LookForFood, Percept::Click, Target::Trainer, Until::Seconds(PROMISE_SECONDS));
-pub(crate) const APPROACH: TupleSpec = inborn(Action::Approach, Percept::TrainerAway, Target::Trainer, Until::Finished);
+pub(crate) const APPROACH: TupleSpec =
+    inborn(Action::Approach, Percept::Present(Circumstance::TrainerAway), Target::Trainer, Until::Finished);
 pub(crate) const FOLLOW: TupleSpec = inborn(Action::Follow, Percept::Lure, Target::Lure, Until::Gone);
-pub(crate) const CHASE: TupleSpec = inborn(Action::Chase, Percept::Butterfly, Target::Butterfly, Until::Whenever);
+pub(crate) const CHASE: TupleSpec =
+    inborn(Action::Chase, Percept::Present(Circumstance::Butterfly), Target::Butterfly, Until::Whenever);
 pub(crate) const EXPLORE: TupleSpec = inborn(Action::Explore, Percept::True, Target::Surroundings, Until::Whenever);
 pub(crate) const REST: TupleSpec = inborn(Action::Rest, Percept::True, Target::Home, Until::Whenever);
 pub(crate) const WAIT: TupleSpec = inborn(Action::Wait, Percept::True, Target::Trainer, Until::Whenever);
@@ -57,11 +63,13 @@ pub(crate) struct Tuple {
     /// Whether the tuple can set off its trick. While this is false, the tuple only gathers statistics on its cue.
     pub specialised: bool,
     pub record: Record,
+    /// What else must hold for the tuple to apply.
+    pub scope: Scope,
 }
 
 impl Tuple {
     pub fn new(trick: Trick, cue: Option<CueId>) -> Self {
-        Self { trick, cue, specialised: cue.is_none(), record: Record::default() }
+        Self { trick, cue, specialised: cue.is_none(), record: Record::default(), scope: Scope::default() }
     }
 
     pub fn plan(&self) -> TupleSpec {
@@ -83,12 +91,17 @@ impl Tuple {
         self.record.rewards.estimate() * self.record.worth + self.record.propagated - self.record.scolds.estimate()
     }
 
-    /// The chance that the creature performs the trick when it recognises the tuple's cue.
+    /// The chance that the creature performs the trick when it recognises the tuple's cue in this context.
+    pub fn obedience_in(&self, context: Context) -> f32 {
+        self.obedience() * if self.scope.covers(context) { 1.0 } else { self.scope.probing_chance() }
+    }
+
+    /// The chance that the creature performs the trick when it recognises the tuple's cue, and its conditions hold.
     pub fn obedience(&self) -> f32 {
         if self.cue.is_none() || !self.specialised {
             return 0.0;
         }
-        let hope = self.record.rewards.estimate() + self.record.propagated;
+        let hope = self.record.rewards.hope() + self.record.propagated;
         let daring = (1.4 - 1.4 * self.record.scolds.estimate()).clamp(MIN_OBEDIENCE_SHARE, 1.0);
         daring * ((hope - OBEDIENCE.start) / (OBEDIENCE.end - OBEDIENCE.start)).clamp(0.0, 1.0)
     }
@@ -123,6 +136,11 @@ impl Tuples {
 
     pub fn is_obeyed(&self, cue: CueId) -> bool {
         self.0.iter().any(|tuple| tuple.cue == Some(cue) && tuple.obedience() > 0.0)
+    }
+
+    /// Whether the creature obeys a cue, and its conditions hold in this context.
+    pub fn is_obeyed_in(&self, cue: CueId, context: Context) -> bool {
+        self.0.iter().any(|tuple| tuple.cue == Some(cue) && tuple.obedience() > 0.0 && tuple.scope.covers(context))
     }
 
     pub fn is_on_cue(&self, trick: Trick) -> bool {

@@ -1,12 +1,12 @@
 //! Loading and saving a dog's cues, and the recorded examples of each.
 //!
-//! Cues and examples draw their ids from one sequence. Once written, a row never changes, except for a cue's label.
+//! Cues and examples draw their ids from one sequence. Once written, an example never changes.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
-use courtyard_world::memory::{CueMemory, Example, GestureExample, Signal, Utterance, Verdict};
+use courtyard_world::memory::{Association, CueMemory, Example, GestureExample, Signal, Utterance, Verdict};
 use sqlx::SqliteConnection;
 
 use super::batch::{Batch, push};
@@ -15,6 +15,18 @@ use super::batch::{Batch, push};
 const SOUND_LAYOUT: u32 = 1;
 /// The value of `examples.layout` for a blob that holds a gesture's points.
 const GESTURE_LAYOUT: u32 = 2;
+
+#[derive(sqlx::FromRow)]
+struct CueRow {
+    id: u32,
+    trick: String,
+    kind: String,
+    typed_word: Option<String>,
+    label: Option<String>,
+    is_pair: bool,
+    charge: Option<f32>,
+    release: Option<f32>,
+}
 
 #[derive(sqlx::FromRow)]
 struct ExampleRow {
@@ -28,17 +40,18 @@ struct ExampleRow {
 }
 
 pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::Result<Vec<CueMemory>> {
-    let rows =
-        sqlx::query_as("SELECT id, trick, kind, typed_word, label FROM cues WHERE dog_id = ? ORDER BY id").bind(dog);
-    let cue = |(id, trick, kind, word, label): (u32, String, String, Option<String>, Option<String>)| {
-        let signal = match (kind.as_str(), word) {
+    let rows = sqlx::query_as("SELECT * FROM cues WHERE dog_id = ? ORDER BY id").bind(dog);
+    let cue = |CueRow { id, trick, kind, typed_word, label, is_pair, charge, release }| {
+        let signal = match (kind.as_str(), typed_word) {
             ("spoken", None) => Signal::Spoken([].into()),
             ("typed", Some(word)) => Signal::Typed(word),
             ("gesture", None) => Signal::Gesture(Vec::new()),
             ("throw", None) => Signal::Throw,
+            ("bang", None) => Signal::Bang([].into()),
             _ => bail!("cue {id} is of no known kind"),
         };
-        Ok(CueMemory { id, trick: trick.into(), signal, label })
+        let marker = charge.zip(release).map(|(charge, release)| Association { charge, release });
+        Ok(CueMemory { id, trick: trick.into(), is_pair, marker, signal, label })
     };
     let mut cues = rows.fetch_all(&mut *database).await?.into_iter().map(cue).collect::<anyhow::Result<Vec<_>>>()?;
 
@@ -46,7 +59,7 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
     for ExampleRow { id, cue_id, voice, verdict, layout, data, intonation } in examples.fetch_all(database).await? {
         let cue = cues.iter_mut().find(|cue| cue.id == cue_id).with_context(|| format!("example {id} has no cue"))?;
         match (&mut cue.signal, layout, Verdict::ALL.into_iter().find(|known| known.name() == verdict)) {
-            (Signal::Spoken(examples), SOUND_LAYOUT, Some(verdict)) => {
+            (Signal::Spoken(examples) | Signal::Bang(examples), SOUND_LAYOUT, Some(verdict)) => {
                 let sound =
                     Utterance::from_bytes(&data).with_context(|| format!("example {id} has {} bytes", data.len()))?;
                 let example = Example {
@@ -72,8 +85,7 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
 pub(super) struct Rows {
     deleted_examples: Batch<2>,
     deleted_cues: Batch<2>,
-    cues: Batch<5>,
-    labels: Batch<3>,
+    cues: Batch<9>,
     examples: Batch<8>,
 }
 
@@ -82,11 +94,10 @@ impl Rows {
         Self {
             deleted_examples: Batch::new("DELETE FROM examples WHERE (dog_id, id) IN (SELECT * FROM ({rows}))"),
             deleted_cues: Batch::new("DELETE FROM cues WHERE (dog_id, id) IN (SELECT * FROM ({rows}))"),
-            cues: Batch::new("INSERT INTO cues (dog_id, id, trick, kind, typed_word) {rows}"),
-            labels: Batch::new(
-                "WITH latest (dog_id, id, label) AS ({rows})
-                 UPDATE cues SET label = latest.label
-                 FROM latest WHERE cues.dog_id = latest.dog_id AND cues.id = latest.id",
+            cues: Batch::new(
+                "INSERT INTO cues (dog_id, id, trick, kind, typed_word, label, is_pair, charge, release) {rows}
+                 ON CONFLICT DO UPDATE SET
+                     trick = excluded.trick, label = excluded.label, charge = excluded.charge, release = excluded.release",
             ),
             examples: Batch::new(
                 "INSERT INTO examples (dog_id, id, cue_id, voice, verdict, layout, data, intonation) {rows}",
@@ -96,11 +107,21 @@ impl Rows {
 
     /// Queues the writes that turn a dog's `stored` cues into `cues`.
     pub fn queue(&mut self, dog: i64, stored: &[CueMemory], cues: &[CueMemory]) {
-        for cue in cues {
-            let stored_label = stored.iter().find(|old| old.id == cue.id).and_then(|old| old.label.as_ref());
-            if cue.label.as_ref() != stored_label {
-                push!(self.labels, dog, cue.id, cue.label.as_ref());
-            }
+        let is_stored = |cue: &CueMemory| {
+            stored
+                .iter()
+                .any(|old| (old.id, &old.trick, &old.label, old.marker) == (cue.id, &cue.trick, &cue.label, cue.marker))
+        };
+        for cue in cues.iter().filter(|cue| !is_stored(cue)) {
+            let (kind, word) = match &cue.signal {
+                Signal::Spoken(_) => ("spoken", None),
+                Signal::Typed(word) => ("typed", Some(word)),
+                Signal::Gesture(_) => ("gesture", None),
+                Signal::Throw => ("throw", None),
+                Signal::Bang(_) => ("bang", None),
+            };
+            let (charge, release) = cue.marker.map(|marker| (marker.charge, marker.release)).unzip();
+            push!(self.cues, dog, cue.id, &*cue.trick, kind, word, cue.label.as_ref(), cue.is_pair, charge, release);
         }
         if ids(stored).eq(ids(cues)) {
             return;
@@ -108,15 +129,7 @@ impl Rows {
         // Whatever is still in this set after the loop has been forgotten by the dog.
         let mut forgotten = BTreeSet::from_iter(ids(stored));
         for cue in cues {
-            let (kind, word) = match &cue.signal {
-                Signal::Spoken(_) => ("spoken", None),
-                Signal::Typed(word) => ("typed", Some(word)),
-                Signal::Gesture(_) => ("gesture", None),
-                Signal::Throw => ("throw", None),
-            };
-            if !forgotten.remove(&(cue.id, cue.id)) {
-                push!(self.cues, dog, cue.id, &*cue.trick, kind, word);
-            }
+            forgotten.remove(&(cue.id, cue.id));
             for ExampleRow { id, cue_id, voice, verdict, layout, data, intonation } in
                 example_rows(cue, |id| !forgotten.remove(&(id, cue.id)))
             {
@@ -136,7 +149,7 @@ impl Rows {
         self.deleted_examples.write(database).await?;
         self.deleted_cues.write(database).await?;
         self.cues.write(database).await?;
-        self.labels.write(database).await?;
+
         self.examples.write(database).await
     }
 }
@@ -146,7 +159,7 @@ impl Rows {
 fn ids(cues: &[CueMemory]) -> impl Iterator<Item = (u32, u32)> {
     cues.iter().flat_map(|cue| {
         let (sounds, gestures): (&[_], &[_]) = match &cue.signal {
-            Signal::Spoken(examples) => (examples, &[]),
+            Signal::Spoken(examples) | Signal::Bang(examples) => (examples, &[]),
             Signal::Gesture(examples) => (&[], examples),
             _ => (&[], &[]),
         };
@@ -174,7 +187,9 @@ fn example_rows(cue: &CueMemory, mut is_wanted: impl FnMut(u32) -> bool) -> Vec<
         row(it.id, "", Verdict::Is, GESTURE_LAYOUT, bytes.collect())
     };
     match &cue.signal {
-        Signal::Spoken(examples) => examples.iter().filter(|it| is_wanted(it.id)).map(sound).collect(),
+        Signal::Spoken(examples) | Signal::Bang(examples) => {
+            examples.iter().filter(|it| is_wanted(it.id)).map(sound).collect()
+        }
         Signal::Gesture(examples) => examples.iter().filter(|it| is_wanted(it.id)).map(gesture).collect(),
         _ => Vec::new(),
     }

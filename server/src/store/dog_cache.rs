@@ -105,7 +105,7 @@ impl DogWriteCache {
             dogs.queue(dog, memory)?;
             tricks.queue(dog, &stored.tricks, &memory.tricks)?;
             cues.queue(dog, &stored.cues, &memory.cues);
-            tuples.queue(dog, &stored.tuples, &memory.tuples);
+            tuples.queue(dog, &stored.tuples, &memory.tuples)?;
             trials.queue(dog, &mut stored.trials, &memory.trials);
             stored.catch_up(memory);
             self.learning.insert(id, (now, stored));

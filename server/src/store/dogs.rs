@@ -19,6 +19,7 @@ struct DogRow {
     z: f32,
     heading: f32,
     clicker_charge: f32,
+    cue_reliance: f32,
     next_memory_id: u32,
     age: f64,
     hunger: f32,
@@ -63,6 +64,7 @@ async fn load_one(database: &mut SqliteConnection, owner: Id, id: i64) -> anyhow
 async fn load_memory(database: &mut SqliteConnection, row: &DogRow) -> anyhow::Result<Memory> {
     Ok(Memory {
         clicker_charge: row.clicker_charge,
+        cue_reliance: row.cue_reliance,
         next_id: row.next_memory_id,
         age: row.age,
         temper: Temper { drives: [row.hunger, row.curiosity, row.fatigue], valence: row.valence, arousal: row.arousal },
@@ -85,13 +87,13 @@ async fn load_trainers(database: &mut SqliteConnection, dog: i64) -> sqlx::Resul
 }
 
 /// Pending updates to the columns of `dogs` that hold part of a dog's memory.
-pub(super) struct Rows(Batch<13>);
+pub(super) struct Rows(Batch<14>);
 
 impl Rows {
     pub fn new() -> Self {
         Self(Batch::new(
             "WITH latest (id, hunger, curiosity, fatigue, valence, arousal, clicker_charge, next_memory_id, age,
-                          lured_ever, chains_ever, watched_paths, temperament) AS ({rows})
+                          lured_ever, chains_ever, watched_paths, temperament, cue_reliance) AS ({rows})
              UPDATE dogs SET
                  hunger = latest.hunger,
                  curiosity = latest.curiosity,
@@ -104,7 +106,8 @@ impl Rows {
                  lured_ever = latest.lured_ever,
                  chains_ever = latest.chains_ever,
                  watched_paths = latest.watched_paths,
-                 temperament = latest.temperament
+                 temperament = latest.temperament,
+                 cue_reliance = latest.cue_reliance
              FROM latest WHERE dogs.id = latest.id",
         ))
     }
@@ -126,7 +129,8 @@ impl Rows {
             memory.lured_ever,
             memory.chains_ever,
             watched_paths,
-            memory.temperament.name()
+            memory.temperament.name(),
+            memory.cue_reliance
         );
         Ok(())
     }

@@ -18,6 +18,7 @@ struct TrickRow {
     hold: f32,
     hold_width: f32,
     aim: f32,
+    aimed: Option<String>,
     history: String,
 }
 
@@ -29,6 +30,7 @@ impl TrickRow {
             name: self.name.clone(),
             path: self.path.as_deref().map(serde_json::from_str).transpose()?,
             links: serde_json::from_str(&self.links)?,
+            aimed: self.aimed.as_deref().map(serde_json::from_str).transpose()?,
             shaping: Shaping { amount, hold: Spread { middle: self.hold, width: self.hold_width }, aim: self.aim },
             history: serde_json::from_str(&self.history)?,
         })
@@ -44,7 +46,7 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
 /// Pending writes to the table `tricks`.
 pub(super) struct Rows {
     deleted: Batch<2>,
-    changed: Batch<12>,
+    changed: Batch<13>,
 }
 
 impl Rows {
@@ -53,7 +55,7 @@ impl Rows {
             deleted: Batch::new("DELETE FROM tricks WHERE (dog_id, key) IN (SELECT * FROM ({rows}))"),
             changed: Batch::new(
                 "REPLACE INTO tricks (dog_id, key, rank, name, path, links, history,
-                                      amount, amount_width, hold, hold_width, aim) {rows}",
+                                      amount, amount_width, hold, hold_width, aim, aimed) {rows}",
             ),
         }
     }
@@ -82,6 +84,7 @@ impl Rows {
                 hold.middle,
                 hold.width,
                 aim,
+                trick.aimed.as_ref().map(serde_json::to_string).transpose()?
             );
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! The `tuples` table: a dog's action tuples, which record what has come of each trick on each cue.
 
 use anyhow::Context;
-use courtyard_world::memory::{Rate, Record, TupleMemory};
+use courtyard_world::memory::{Duration, Rate, Record, TupleMemory};
 use sqlx::SqliteConnection;
 
 use super::batch::{Batch, push};
@@ -21,6 +21,9 @@ struct TupleRow {
     worth: f32,
     propagated: f32,
     practice: u32,
+    conditions: String,
+    hold_seconds: f32,
+    release: f32,
 }
 
 pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::Result<Vec<TupleMemory>> {
@@ -39,9 +42,11 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
             worth: row.worth,
             propagated: row.propagated,
             practice: row.practice,
+            duration: Duration { seconds: row.hold_seconds, release: row.release },
         };
         let cue = (row.cue_id != NO_CUE).then_some(row.cue_id);
-        Ok(TupleMemory { trick: row.trick.into(), cue, specialised: row.specialised, record })
+        let conditions = serde_json::from_str(&row.conditions).context("the conditions of a tuple")?;
+        Ok(TupleMemory { trick: row.trick.into(), cue, specialised: row.specialised, conditions, record })
     };
     rows.into_iter().map(tuple).collect()
 }
@@ -49,7 +54,7 @@ pub(super) async fn load(database: &mut SqliteConnection, dog: i64) -> anyhow::R
 /// Pending writes to the table `tuples`.
 pub(super) struct Rows {
     deleted: Batch<3>,
-    changed: Batch<11>,
+    changed: Batch<14>,
 }
 
 impl Rows {
@@ -58,13 +63,14 @@ impl Rows {
             deleted: Batch::new("DELETE FROM tuples WHERE (dog_id, trick, cue_id) IN (SELECT * FROM ({rows}))"),
             changed: Batch::new(
                 "REPLACE INTO tuples (dog_id, trick, cue_id, specialised, reward_trials, since_reward,
-                                      scold_trials, since_scold, worth, propagated, practice) {rows}",
+                                      scold_trials, since_scold, worth, propagated, practice,
+                                      conditions, hold_seconds, release) {rows}",
             ),
         }
     }
 
     /// Queues the writes that turn a dog's `stored` tuples into `tuples`.
-    pub fn queue(&mut self, dog: i64, stored: &[TupleMemory], tuples: &[TupleMemory]) {
+    pub fn queue(&mut self, dog: i64, stored: &[TupleMemory], tuples: &[TupleMemory]) -> serde_json::Result<()> {
         // Both lists are sorted by cue, and then by trick.
         let find = |list: &[TupleMemory], it: &TupleMemory| {
             list.binary_search_by_key(&(it.cue, &it.trick), |other| (other.cue, &other.trick)).ok()
@@ -74,7 +80,7 @@ impl Rows {
         }
         let trials = |rate: &Rate| rate.trials().iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
         let is_changed = |tuple: &&TupleMemory| find(stored, tuple).is_none_or(|index| stored[index] != **tuple);
-        for TupleMemory { trick, cue, specialised, record } in tuples.iter().filter(is_changed) {
+        for TupleMemory { trick, cue, specialised, conditions, record } in tuples.iter().filter(is_changed) {
             push!(
                 self.changed,
                 dog,
@@ -88,8 +94,12 @@ impl Rows {
                 record.worth,
                 record.propagated,
                 record.practice,
+                serde_json::to_string(conditions)?,
+                record.duration.seconds,
+                record.duration.release,
             );
         }
+        Ok(())
     }
 
     pub async fn write(self, database: &mut SqliteConnection) -> sqlx::Result<()> {

@@ -3,8 +3,8 @@
 use courtyard_arena::{ArenaFull, TakeError, UnknownSide, UseError};
 use courtyard_brain::EditError;
 use courtyard_protocol::limits::{
-    DOGS_PER_PERSON, INTENTS_PER_TICK, MESSAGE_BYTES, ORDERS_PER_PERSON, TAKE_MINUTES_PER_GAME, TAKES_PER_GAME,
-    TRAINERS_PER_DOG, UPLOAD_BYTES, WORD_CEPSTRA,
+    DOGS_PER_PERSON, INTENTS_PER_TICK, MESSAGE_BYTES, ORDERS_PER_PERSON, PUT_METRES, TAKE_MINUTES_PER_GAME,
+    TAKES_PER_GAME, TRAINERS_PER_DOG, UPLOAD_BYTES, WORD_CEPSTRA,
 };
 use courtyard_protocol::{AVATARS, NameError};
 
@@ -76,6 +76,12 @@ pub(crate) enum Refusal {
     DogIsBusy { dog: String, trainer: String },
     #[error("{dog} is out of reach; wait until it comes")]
     DogOutOfReach { dog: String },
+    #[error("only the mat, a toy or a treat can be put down")]
+    NotAProp,
+    #[error("that is more than {PUT_METRES} m from you")]
+    PutTooFar,
+    #[error("that spot is in water, or not in the place that you are in")]
+    PutElsewhere,
     #[error("{dog} has a heap of treats still to eat")]
     TooManyTreats { dog: String },
     #[error("you have none of that, or a dog does not eat it")]

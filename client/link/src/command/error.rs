@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use courtyard_protocol::Thing;
 use courtyard_protocol::limits::{CHAT_CHARS, MESSAGE_BYTES, UPLOAD_BYTES};
 use courtyard_protocol::{Hand, NameError};
 
@@ -43,6 +44,8 @@ pub enum CommandError {
     BadAmount { usage: String },
     #[error("wait from 0 to {MAX_WAIT_SECONDS} seconds")]
     BadWait,
+    #[error("you have no {0:?} to put down; you have: {things}", things = Thing::PROPS.map(|(_, name)| name).join(", "))]
+    UnknownThing(String),
     #[error("give the cue's number, which `mind` shows")]
     BadCueNumber,
     #[error("give the number of the order, which `agent` shows")]

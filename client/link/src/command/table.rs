@@ -3,7 +3,7 @@
 use courtyard_protocol::limits::WORLD_HALF_WIDTH;
 use courtyard_protocol::{
     AVATARS, AccountOrder, AgentOrder, GameOrder, Glance, Hand, HostOrder, Intent, Moderation, Question,
-    TICKS_PER_SECOND,
+    TICKS_PER_SECOND, Thing,
 };
 
 use super::words::{first_and_rest, parse_name, parse_qualified_name, rest_and_last, split_word, unquoted};
@@ -86,6 +86,12 @@ pub const COMMANDS: &[CommandSpec] = &[
         let point = if call.text.is_empty() { None } else { Some(call.point()?.into()) };
         send(Intent::Throw { point })
     }),
+    row(
+        "put",
+        Required("THING [X Z|off]"),
+        "puts down your mat, ball, bone, rope, frisbee or a treat, or takes it back",
+        put,
+    ),
     row("walk", Required("X Z"), "walks straight toward the point", |call| {
         send(Intent::WalkTo { point: call.point()?.into() })
     }),
@@ -369,6 +375,18 @@ fn dog(call: &Call) -> Parsed {
         return Ok(Command::Dog(format!("{} of {}", parse_name("name", dog)?, parse_name("name", owner)?)));
     }
     whole.map(Command::Dog)
+}
+
+fn put(call: &Call) -> Parsed {
+    let (word, rest) = split_word(call.text);
+    let known = Thing::PROPS.into_iter().find(|(_, name)| word.eq_ignore_ascii_case(name));
+    let (thing, _) = known.ok_or_else(|| CommandError::UnknownThing(word.chars().take(40).collect()))?;
+    let place = Call { text: rest, ..*call };
+    if place.is("off") {
+        return send(Intent::PutAway { thing });
+    }
+    let point = if rest.is_empty() { None } else { Some(place.point()?.into()) };
+    send(Intent::Put { thing, point })
 }
 
 fn glance(call: &Call) -> Parsed {

@@ -44,6 +44,9 @@ impl Answer<'_> {
         let butterflies = view.things_of(Thing::Butterfly).map(|(_, at)| json!({"pos": point(at)}));
         let standing = &view.standing;
         let balls = view.things_of(Thing::Ball).map(|(id, at)| json!({"owner": view.person(id), "pos": point(at)}));
+        let things = Thing::PROPS.into_iter().flat_map(|(thing, kind)| {
+            view.things_of(thing).map(move |(id, at)| json!({"kind": kind, "owner": view.person(id), "pos": point(at)}))
+        });
         let mut answer = json!({
             "ok": true,
             "time": seconds(self.link.now()),
@@ -73,6 +76,7 @@ impl Answer<'_> {
             "dogs": Value::from_iter(view.dogs.values().map(|each| dog(view, each))),
             "treats": Value::from_iter(treats),
             "balls": Value::from_iter(balls),
+            "things": Value::from_iter(things),
             "butterflies": Value::from_iter(butterflies),
             "events": Value::from_iter(self.events.iter().filter_map(|each| events::to_json(view, each))),
         });

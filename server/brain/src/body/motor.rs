@@ -11,7 +11,7 @@ use super::skeleton::Shape;
 
 /// The most time that one call to `advance` plays, so that no input can make it loop for ever.
 const LONGEST_ADVANCE_SECONDS: f32 = 60.0;
-const EXTRA_HOLD_SECONDS: RangeInclusive<f32> = -0.6..=15.0;
+const EXTRA_HOLD_SECONDS: RangeInclusive<f32> = -0.6..=crate::duration::LONGEST_SECONDS;
 /// The most that the blend between a clip's low (-1) and high (1) variants changes in a second. It is quick enough to
 /// cross from one to the other before a raised paw or a leap peaks.
 const BLEND_PER_SECOND: f32 = 4.0;
@@ -79,7 +79,7 @@ impl Motor {
     }
 
     /// Lengthens the clip last given to [`play`](Self::play) by `extra_seconds`, if it has a pose that can be held. The
-    /// change is limited to between 0.6 s shorter and 15 s longer.
+    /// change is limited to between 0.6 s shorter and three minutes longer.
     pub fn set_hold(&mut self, extra_seconds: f32) {
         if self.graph.can_hold(self.goal) && !extra_seconds.is_nan() {
             self.extra_seconds = extra_seconds.clamp(*EXTRA_HOLD_SECONDS.start(), *EXTRA_HOLD_SECONDS.end());

@@ -4,11 +4,13 @@ use rand::RngExt;
 
 use super::Brain;
 use super::explain::Reason;
+use crate::choice::Opportunity;
+use crate::circumstance::Circumstances;
 use crate::journal::Entry;
 use crate::kernel::Drive;
 use crate::ledger::{Link, Prompt};
 use crate::percept::Percept;
-use crate::tuple::{APPROACH, CHASE, EAT, EXPLORE, FOLLOW, NUZZLE, REST, Tuple, TupleSpec, Until, WAIT};
+use crate::tuple::{APPROACH, CHASE, EAT, EXPLORE, FOLLOW, NUZZLE, REST, SCAVENGE, Tuple, TupleSpec, Until, WAIT};
 use crate::{Action, Activity, Target, Trick};
 
 /// The longest that the creature puts off offering a trick unasked because somebody is speaking. It is as long as a
@@ -31,10 +33,19 @@ impl Brain {
             Until::Gone => !self.sees(self.plan.when),
             Until::Whenever => true,
         };
-        if !(is_over || (self.sees(FOLLOW.when) && self.is_free())) {
+        if !is_over && !self.is_free() {
             return;
         }
-        let plan = [EAT, FOLLOW].into_iter().find(|plan| self.sees(plan.when)).unwrap_or_else(|| self.plan_for_drive());
+        let reflex = [EAT, FOLLOW].into_iter().find(|plan| self.sees(plan.when));
+        if reflex.is_none() && self.take_opportunity(is_over) {
+            return;
+        }
+        let reflex = reflex.or(Some(SCAVENGE).filter(|plan| self.sees(plan.when)));
+        let is_drawn_away = self.sees(FOLLOW.when) || (reflex == Some(SCAVENGE) && self.plan == APPROACH);
+        if !is_over && !is_drawn_away {
+            return;
+        }
+        let plan = reflex.unwrap_or_else(|| self.plan_for_drive());
         if plan != self.plan || plan.until != Until::Whenever {
             self.start(plan, None);
         } else if plan == WAIT {
@@ -47,8 +58,38 @@ impl Brain {
         match self.plan.what {
             Action::Trick(_) => self.plan.when == Percept::True,
             Action::Wait | Action::Approach | Action::Explore | Action::Chase | Action::Rest => true,
-            _ => false,
+            _ => self.plan == SCAVENGE,
         }
+    }
+
+    /// Lets the creature react once to each circumstance that has come about, with a trick that it invites. Returns
+    /// whether a trick began. `is_over` says whether the present action has ended.
+    fn take_opportunity(&mut self, is_over: bool) -> bool {
+        let is_in_trick = !is_over && matches!(self.plan.what, Action::Trick(_));
+        if self.plan == EAT {
+            // It looks about afresh after a treat, so that a trainer who walks on can be followed at heel again.
+            let occasions = self.knowledge.repertoire.skills.iter().filter_map(|skill| skill.talent()?.occasion);
+            for occasion in occasions.filter(|it| self.knowledge.percepts.present().contains(*it)) {
+                self.opportunities.set(occasion, true);
+            }
+        }
+        if self.opportunities.is_empty() || self.deferred.is_some() {
+            return false;
+        }
+        let arisen = std::mem::take(&mut self.opportunities);
+        let is_waiting = self.stimulus_control.is_waiting(self.now);
+        // Only a new thing breaks into a trick, or into the wait for a cue.
+        let heeded = arisen.iter().filter(|it| it.is_trainers_thing() || !(is_in_trick || is_waiting));
+        let opportunities = heeded.filter_map(|circumstance| self.knowledge.opportunity(circumstance, self.context()));
+        let best = opportunities.max_by(|a, b| a.chance.total_cmp(&b.chance)).filter(|_| self.motives.is_in_lesson());
+        let Some(Opportunity { trick, target, chance }) = best.filter(|it| it.chance > 0.0) else { return false };
+        if self.random.random::<f32>() >= chance {
+            return false;
+        }
+        self.knowledge.lose_interest(trick);
+        self.start(TupleSpec { to: target, ..Tuple::new(trick, None).plan() }, None);
+        self.reason = Reason::Tempted(trick, target);
+        true
     }
 
     /// Returns the plan that the dominant drive calls for. A hungry dog works for its trainer.
@@ -71,12 +112,17 @@ impl Brain {
         if !self.next_offer.is_some_and(is_due) || self.deferred.is_some() {
             return;
         }
+        if self.stimulus_control.is_waiting(self.now) && self.near_miss.is_none() {
+            self.reason = Reason::AwaitingCue;
+            return;
+        }
         let near_miss = self.near_miss;
-        let ball = self.sees(Percept::Ball);
-        let Some(trick) = self.knowledge.offer(near_miss, ball, &mut self.random) else { return };
+        let context = self.context();
+        let Some(trick) = self.knowledge.offer(near_miss, context, &mut self.random) else { return };
         let Some(tuple) = self.knowledge.tuples.get(trick, None) else { return };
         let reason = Reason::offered(tuple, self.knowledge.offer_value(tuple), near_miss == Some(trick));
-        self.start(tuple.plan(), None);
+        let to = self.knowledge.explore_target(trick, context.present, &mut self.random);
+        self.start(TupleSpec { to, ..tuple.plan() }, None);
         self.reason = reason;
     }
 
@@ -102,16 +148,22 @@ impl Brain {
         if plan != WAIT {
             self.near_miss = None;
         }
-        self.reason = self.reason.after_starting(plan.what, self.motives.is_in_lesson());
+        self.reason = self.reason.after_starting(plan, self.motives.is_in_lesson());
         match plan.what {
             Action::Trick(trick) => {
-                self.ledger.begin(Some(trick), prompt, self.now);
+                // A cue was given in the context in which it was heard, even if the creature then waited to obey it.
+                let context = prompt.as_ref().map_or(self.context(), |prompt| prompt.word.context);
+                self.ledger.begin(Some(trick), prompt, context, self.now);
+                if let Some(performance) = self.ledger.last_mut() {
+                    let own_target = self.knowledge.repertoire.target(trick);
+                    performance.other_target = Some(plan.to).filter(|to| ![own_target, Target::Trainer].contains(to));
+                }
                 self.journal.note(Entry::Trick(Some(trick)), self.now, None);
                 self.knowledge.note_performed(trick);
                 self.begin_link();
             }
             Action::Follow => {
-                self.ledger.begin(None, None, self.now);
+                self.ledger.begin(None, None, self.context(), self.now);
                 self.journal.note(Entry::Trick(None), self.now, None);
             }
             _ => {}
@@ -121,25 +173,29 @@ impl Brain {
     /// Begins the next step of the trick under way: a chain's next trick, or a plain trick's only step. Returns whether
     /// there was one left.
     fn begin_link(&mut self) -> bool {
-        let ball = self.sees(Percept::Ball);
         let repertoire = &self.knowledge.repertoire;
         let (Action::Trick(trick), Some(performance)) = (self.plan.what, self.ledger.last_mut()) else { return false };
-        let next = repertoire.links(trick).get(performance.links.len());
-        let Some(skill) = next.and_then(|link| repertoire.get(*link)) else { return false };
+        let Some(&link) = repertoire.links(trick).get(performance.links.len()) else { return false };
+        let Some(skill) = repertoire.get(repertoire.base(link)) else { return false };
 
-        let needs_ball = repertoire.needs_ball(skill.trick);
-        let can_aim = ball && !needs_ball && skill.trick == trick;
         let width = skill.amount().map_or(0.0, |amount| amount.spread);
-        let style = skill.shaping.draw(width, can_aim, performance.prompt.is_some(), &mut self.random);
-        performance.links.push(Link { trick: skill.trick, began: self.now, style });
+        let style = skill.shaping.draw(width, &mut self.random);
+        performance.links.push(Link { trick: link, began: self.now, style });
 
-        let target = if needs_ball || style.at_ball == Some(true) { Target::Ball } else { Target::Trainer };
-        let holds = skill.talent().is_some_and(|talent| talent.holds);
+        let cue = performance.prompt.as_ref().map(|prompt| prompt.cue);
+        let learned = self.knowledge.tuples.get(trick, cue).and_then(|tuple| tuple.record.duration.extra_seconds());
+        let extra_seconds = style.extra_seconds().max(learned.unwrap_or(f32::MIN));
+        let target = performance.other_target.unwrap_or(repertoire.target(link));
         self.activity = Activity {
             amount: style.amount,
-            extra_seconds: if holds { style.extra_seconds() } else { 0.0 },
+            extra_seconds: if repertoire.holds(link) { extra_seconds } else { 0.0 },
+            is_cued: cue.is_some(),
             ..Activity::new(Action::Trick(skill.trick), target, self.now)
         };
+        // Whatever had come about before a cue is no longer news once the cue has been answered.
+        if cue.is_some() {
+            self.opportunities = Circumstances::default();
+        }
         true
     }
 

@@ -4,10 +4,10 @@ use rand::RngExt;
 
 use super::explain::Reason;
 use super::{Brain, LISTENING_SECONDS};
-use crate::choice::willingness;
+
 use crate::cue::CueId;
 use crate::hearing::Match;
-use crate::journal::{Entry, SignalKind};
+use crate::journal::Entry;
 use crate::ledger::{Consequence, Prompt};
 use crate::percept::{Activation, BYSTANDER_DB, Observation, Percept, Reading, SURE_MATCH};
 use crate::tuple::Tuple;
@@ -30,8 +30,11 @@ const REPEAT_SECONDS: f64 = 1.0;
 /// The interest in a sound, from 0 to 1, at or below which the creature is used to it, and no longer pauses to listen
 /// before it offers a trick.
 const HABITUATED: f32 = 0.3;
-/// The chance that the creature runs after a thrown ball when the throw is not yet a cue.
-const BALL_CHASE_CHANCE: f32 = 0.8;
+/// How long the creature puts off obeying a word that may be only the first of a pair.
+const SECOND_WORD_SECONDS: f64 = 1.5;
+/// How much a cue whose conditions hold is preferred to one with none, and that to one whose conditions fail, in
+/// multiples of the match threshold.
+const CONDITION_BONUS: f32 = 0.5;
 
 /// A signal that has been recognised as a cue, and the trick that it asks for.
 pub(super) struct RecognisedCue {
@@ -76,9 +79,16 @@ impl Brain {
 
     /// Responds to a signal that has been matched against the cues. A reliable cue wins outright, and interrupts
     /// whatever is under way.
-    pub(super) fn respond_to_reading(&mut self, Reading { observation, matches }: Reading, began: f64) {
-        let word = Activation { began, noticed: self.now, observation };
+    pub(super) fn respond_to_reading(&mut self, reading: Reading, began: f64) {
+        if self.respond_as_marker(&reading, began) {
+            return;
+        }
+        let Reading { observation, matches } = reading;
+        let word = self.activation(observation, began);
         self.knowledge.percepts.perceive(&word, &matches);
+        self.notice_candidate_markers(&matches);
+        // A pair is more specific than either of its words, so it wins over them.
+        let (word, matches) = self.as_pair(&word).unwrap_or((word, matches));
         let candidates = self.candidates(matches);
         let in_order = matched_cues(&candidates);
         // The last word is the one that stands, as in "sit, no, down", unless it is much less sure.
@@ -110,6 +120,9 @@ impl Brain {
             self.drop_deferred();
         }
         match known {
+            Some(recognised) if self.may_begin_pair(&recognised) => {
+                self.deferred = Some((recognised, self.now + SECOND_WORD_SECONDS));
+            }
             Some(recognised) if !is_naming => self.obey(recognised),
             Some(recognised) if self.ledger.last().is_some_and(|last| last.outcome.is_none()) => {
                 self.deferred = Some((recognised, self.now + DEFERRING_SECONDS));
@@ -122,9 +135,34 @@ impl Brain {
                 }
             }
         }
-        if matches!(word.observation, Observation::Throw) && self.activity.since < self.now {
-            self.run_after_ball();
+    }
+
+    /// Matches a word, with any word just before it, against the pairs. If a pair that the creature obeys fits, returns
+    /// both words as one signal, with that match.
+    fn as_pair(&mut self, word: &Activation) -> Option<(Activation, Vec<(CueId, Match)>)> {
+        if !self.knowledge.percepts.cues.keys().any(|cue| self.knowledge.is_pair(*cue)) {
+            return None;
         }
+        let observation = word.with_word_before();
+        observation.halves()?;
+        let (cue, found) = self.knowledge.match_pairs(&observation).into_iter().next()?;
+        if found.relative_distance > 1.0 {
+            return None;
+        }
+        let began = word.word_before.as_ref().map_or(word.began, |(_, began)| *began);
+        let both = Activation { began, observation, word_before: None, ..word.clone() };
+        self.knowledge.percepts.activate(cue, &both);
+        self.knowledge.tuples.is_obeyed(cue).then(|| (both, vec![(cue, found)]))
+    }
+
+    /// Whether a recognised word may be only the first of a pair that the creature obeys.
+    fn may_begin_pair(&self, recognised: &RecognisedCue) -> bool {
+        let mut pairs = self.knowledge.percepts.cues.iter().filter(|(id, _)| self.knowledge.is_pair(**id));
+        !self.knowledge.is_pair(recognised.cue)
+            && recognised.word.word_before.is_none()
+            && pairs.any(|(id, pair)| {
+                self.knowledge.tuples.is_obeyed(*id) && pair.model.may_begin_with(&recognised.word.observation)
+            })
     }
 
     /// Obeys a cue that was put off in case the trainer was teaching the word for the trick under way, once the wait is
@@ -150,8 +188,16 @@ impl Brain {
     fn candidates(&self, matches: Vec<(CueId, Match)>) -> Vec<Candidate> {
         let candidate = |(cue, found): (CueId, Match)| {
             let tuple = self.knowledge.tuples.of_cue(cue).filter(|tuple| tuple.obedience() > 0.0)?;
-            // Between two models of one word, the more reliable wins.
-            let rank = found.relative_distance + found.tone_relative_distance() - 0.1 * tuple.reliability().min(0.5);
+            let fit = match tuple.scope.covers(self.context()) {
+                _ if tuple.scope.conditions.is_empty() => 0.0,
+                true => CONDITION_BONUS,
+                // A cue that means nothing here is not worth breaking off another cue's trick for.
+                false if self.activity.is_cued => return None,
+                false => -CONDITION_BONUS,
+            };
+            // Between two models of one word, the more specific wins, or else the more reliable.
+            let rank =
+                found.relative_distance + found.tone_relative_distance() - fit - 0.1 * tuple.reliability().min(0.5);
             Some(Candidate { cue, trick: tuple.trick, found, rank })
         };
         matches.into_iter().filter_map(candidate).collect()
@@ -161,12 +207,12 @@ impl Brain {
     /// seconds from the start.
     fn acknowledge(&mut self, word: &Activation, cues: &[(CueId, f64)]) {
         let known = !cues.is_empty();
-        let (kind, reaction) = match word.observation {
-            Observation::Gesture(_) => (SignalKind::Gesture, Some(Reaction::Saw { known })),
-            Observation::Throw => (SignalKind::Throw, None),
-            _ => (SignalKind::Word, Some(Reaction::Heard { known })),
-        };
-        self.reactions.extend(reaction);
+        let kind = word.observation.signal_kind();
+        match word.observation {
+            Observation::Gesture(_) => self.reactions.push(Reaction::Saw { known }),
+            Observation::Throw => {}
+            _ => self.reactions.push(Reaction::Heard { known }),
+        }
         if !known {
             self.journal.note(Entry::Signal(kind, None), word.began, Some(word.noticed));
         }
@@ -180,9 +226,13 @@ impl Brain {
     /// Starts the cued trick, unless the creature disobeys by chance, or has already answered this request.
     fn obey(&mut self, RecognisedCue { word, cue, trick, relative_distance, in_order }: RecognisedCue) {
         self.acknowledge(&word, &in_order);
+        self.stimulus_control.hear_cue(self.now);
         let Some(tuple) = self.knowledge.tuples.get(trick, Some(cue)) else { return };
         let reason = Reason::Cued { trick, cue, reliability: tuple.reliability() };
-        if self.random.random::<f32>() >= tuple.obedience()
+        if !tuple.scope.covers(word.context) {
+            self.reason = Reason::OutOfScope { trick, cue };
+        }
+        if self.random.random::<f32>() >= tuple.obedience_in(word.context)
             || self.has_answered(trick, &word)
             || self.is_repeat(cue, &word)
         {
@@ -265,17 +315,5 @@ impl Brain {
         matches!(word.observation, Observation::Spoken(..))
             && is_obeying
             && previous.is_some_and(|previous| word.began - previous.noticed <= REPEAT_SECONDS)
-    }
-
-    fn run_after_ball(&mut self) {
-        let is_played = |tuple: &&Tuple| tuple.cue.is_none() && self.knowledge.repertoire.needs_ball(tuple.trick);
-        let games = self.knowledge.tuples.0.iter().filter(is_played);
-        let Some(game) = games.max_by(|a, b| a.value().total_cmp(&b.value())) else { return };
-        let trick = game.trick;
-        let plan = game.plan();
-        if self.is_free() && self.random.random::<f32>() < willingness(game) * BALL_CHASE_CHANCE.max(game.value()) {
-            self.start(plan, None);
-            self.reason = Reason::Ball(trick);
-        }
     }
 }

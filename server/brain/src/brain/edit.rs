@@ -2,6 +2,7 @@
 
 use super::Brain;
 use crate::Action;
+use crate::repertoire::Form;
 use crate::tuple::WAIT;
 
 /// The reason why an edit to a brain was refused.
@@ -20,8 +21,8 @@ pub enum EditError {
     /// Another trick has this name.
     #[error("it already has a trick called {0}")]
     NameTaken(String),
-    /// The cue with this number is a typed word or a throw. Those are shown as they are, and take no label.
-    #[error("cue {0} is a typed word or a throw, and only spoken words and gestures take a label")]
+    /// The cue with this number is a typed word, a throw or a bang. Those are shown as they are, and take no label.
+    #[error("cue {0} is a typed word, a throw or a sound, and only spoken words and gestures take a label")]
     TakesNoLabel(u32),
     /// The label holds nothing but spaces.
     #[error("the label is empty")]
@@ -49,7 +50,7 @@ impl Brain {
         }
         let skill =
             skills.iter_mut().find(|skill| skill.name() == trick).ok_or(EditError::NoSuchTrick(trick.into()))?;
-        if skill.talent().is_some() {
+        if matches!(skill.form, Form::Inborn(_) | Form::Aimed(..)) {
             return Err(EditError::Inborn(trick.into()));
         }
         skill.name = Some(name.into());

@@ -2,8 +2,8 @@
 
 use super::Brain;
 use crate::cue::{Cue, CueId, CueModel};
-use crate::tuple::Tuple;
-use crate::{Action, Trick};
+use crate::tuple::{SCAVENGE, Tuple, TupleSpec};
+use crate::{Action, Target, Trick};
 
 /// The expected reward below which a trick that was offered unasked is explained as tried out of curiosity.
 const MIN_OFFER_VALUE: f32 = 0.1;
@@ -19,7 +19,10 @@ pub(super) enum Reason {
     LeadsOn(Trick),
     NearMiss(Trick),
     Curious(Trick),
-    Ball(Trick),
+    Tempted(Trick, Target),
+    OutOfScope { trick: Trick, cue: CueId },
+    Released(CueId),
+    AwaitingCue,
     Inborn(Action),
     Begging,
 }
@@ -34,14 +37,16 @@ impl Reason {
         }
     }
 
-    /// Returns the explanation to show for the creature's behaviour once `action` has started. Waiting and eating keep
+    /// Returns the explanation to show for the creature's behaviour once `plan` has started. Waiting and eating keep
     /// the old explanation, or they would replace a trick's before anybody could read it.
-    pub fn after_starting(self, action: Action, is_in_lesson: bool) -> Self {
+    pub fn after_starting(self, plan: TupleSpec, is_in_lesson: bool) -> Self {
+        let action = plan.what;
         let was_at_leisure = matches!(self, Self::Inborn(Action::Explore | Action::Chase | Action::Rest));
         match action {
             Action::Approach | Action::Wait if was_at_leisure && !is_in_lesson => Self::Begging,
             Action::Approach | Action::Wait if was_at_leisure => Self::Inborn(Action::Approach),
             Action::Follow | Action::Explore | Action::Chase | Action::Rest | Action::Cower => Self::Inborn(action),
+            _ if plan == SCAVENGE => Self::Inborn(action),
             _ => self,
         }
     }
@@ -72,13 +77,26 @@ impl Brain {
             }
             Reason::NearMiss(trick) => format!("It tried {} because your last word was nearly its cue.", name(trick)),
             Reason::Curious(trick) => format!("It tried {} out of curiosity, to see whether that pays.", name(trick)),
-            Reason::Ball(trick) => format!("It tried {} because a thrown ball is hard to resist.", name(trick)),
+            Reason::Tempted(trick, Target::Trainer) => format!("It tried {} because the chance came up.", name(trick)),
+            Reason::Tempted(trick, target) => {
+                format!("It tried {} because the {} is hard to resist.", name(trick), target.name())
+            }
+            Reason::OutOfScope { trick, cue } => {
+                let conditions = self.knowledge.tuples.get(trick, Some(cue)).map(|tuple| &tuple.scope.conditions);
+                let clauses = Vec::from_iter(conditions.into_iter().flatten().map(|condition| condition.clause()));
+                format!("It knew {}, but {} pays only when {}.", self.cue_name(cue), name(trick), clauses.join(" and "))
+            }
+            Reason::Released(cue) => format!("It got up because {} released it.", self.cue_name(cue)),
+            Reason::AwaitingCue => {
+                "It is waiting for a cue, because only cued tricks have paid lately. Call it to invite offers.".into()
+            }
             Reason::Begging => "It came over because it is hungry, and hopes for a lesson.".into(),
             Reason::Inborn(action) => match action {
                 Action::Follow => "It followed the lure, to get its nose to the food.",
                 Action::Explore => "It went exploring, because it was left alone and is curious.",
                 Action::Chase => "It chased the butterfly, because it was left alone and is curious.",
                 Action::Rest => "It went home to rest, because it was left alone and is tired.",
+                Action::Eat => "It went for the treat on the ground.",
                 Action::Cower => "It cowered because it was scolded.",
                 _ => "It came over because you asked for its attention.",
             }
@@ -98,12 +116,13 @@ impl Brain {
             (CueModel::Gesture(_), None) => format!("gesture {cue}"),
             (CueModel::Typed(word), _) => format!("“{word}”"),
             (CueModel::Throw, _) => "a throw".into(),
+            (CueModel::Bang(_), _) => format!("sound {cue}"),
         }
     }
 
-    /// The trick that the cue with this number asks for, or is being learned for. None if there is no such cue.
+    /// The trick that the cue with this number asks for, or is being learned for. None if there is no such cue, or it is a marker.
     pub fn cue_trick(&self, cue: u32) -> Option<Trick> {
-        let made_by = self.knowledge.percepts.cues.get(&cue)?.trick;
+        let made_by = self.knowledge.percepts.cues.get(&cue)?.trick()?;
         Some(self.knowledge.tuples.of_cue(cue).map_or(made_by, |tuple| tuple.trick))
     }
 }

@@ -1,13 +1,14 @@
 //! Builds the read-only report of a mind that [`Brain::inspect`] returns.
 
 use super::Brain;
-use crate::cue::{Cue, CueId, CueModel, Voice};
-use crate::insight::{Happening, Insight, PerceptInsight, TrickInsight, TupleInsight};
-use crate::journal::{Entry, Prompting, TimelineEntry, Trial};
+use crate::cue::{Cue, CueId, CueModel, Role, Voice};
+use crate::insight::{Happening, Insight, MarkerInsight, PerceptInsight, TrickInsight, TupleInsight};
+use crate::journal::{Credited, Entry, MarkKind, Prompting, TimelineEntry, Trial};
+use crate::marker::{Association, Marker};
 use crate::percept::Percept;
 use crate::repertoire::{Form, LearnedKind, MAX_LEARNED, Skill};
 use crate::tuple::Tuple;
-use crate::{Action, Trick};
+use crate::{Action, Circumstance, Trick};
 
 /// How long after its activation a percept is shown as active.
 const ACTIVE_SECONDS: f64 = 1.0;
@@ -22,6 +23,13 @@ impl Brain {
         let mut percepts = Vec::new();
         self.list_percept(Percept::True, 0, &mut percepts);
         self.list_motor_percepts(&mut percepts);
+        for circumstance in Circumstance::ALL.into_iter().filter(|it| it.is_bodily()) {
+            self.list_percept(Percept::Present(circumstance), 2, &mut percepts);
+        }
+        let marker = |(cue, marker): (CueId, &Marker)| {
+            let Association { charge, release } = marker.association;
+            MarkerInsight { cue, name: self.cue_name(cue), charge, release }
+        };
         let skills = &self.knowledge.repertoire.skills;
         let tuples =
             skills.iter().flat_map(|skill| self.knowledge.tuples.0.iter().filter(|it| it.trick == skill.trick));
@@ -31,7 +39,8 @@ impl Brain {
         timeline.sort_by(|a, b| a.began.total_cmp(&b.began));
         Insight {
             why: self.why(),
-            clicker_charge: self.clicker.charge,
+            clicker_charge: self.clicker.association.charge,
+            markers: self.knowledge.markers().map(marker).collect(),
             temper: self.temper(),
             percepts,
             tuples: tuples.map(|tuple| self.tuple(tuple)).collect(),
@@ -70,7 +79,8 @@ impl Brain {
         });
         let learned =
             tree.cues.iter().filter(|(_, cue)| cue.model.parent() == percept).map(|(id, _)| Percept::Cue(*id));
-        for child in percept.inborn_children().iter().copied().chain(learned) {
+        let seen = Circumstance::ALL.into_iter().filter(|it| percept == Percept::Sight && !it.is_bodily());
+        for child in percept.inborn_children().iter().copied().chain(seen.map(Percept::Present)).chain(learned) {
             self.list_percept(child, depth + 1, lines);
         }
     }
@@ -125,10 +135,10 @@ impl Brain {
             Percept::Touch => "touch",
             Percept::Sight => "sight",
             Percept::Food => "food",
-            Percept::TrainerAway => "trainer far off",
+            Percept::Present(circumstance) => circumstance.name(),
+            Percept::Bang => "short sound",
             Percept::Lure => "lure",
-            Percept::Ball => "ball",
-            Percept::Butterfly => "butterfly",
+
             Percept::Gesture => "gesture",
             Percept::Throw => "throw",
             Percept::Cue(cue) => return self.cue_name(cue),
@@ -138,11 +148,13 @@ impl Brain {
 
     fn cue_detail(&self, id: CueId, cue: &Cue) -> String {
         let tuples = &self.knowledge.tuples;
-        let trick = self.trick_name(self.cue_trick(id).unwrap_or(cue.trick));
-        let state = match (tuples.is_obeyed(id), tuples.is_specialised(id)) {
-            (true, _) => format!("cues {trick}"),
-            (false, true) => format!("once cued {trick}"),
-            (false, false) => format!("may come to cue {trick}"),
+        let trick = self.cue_trick(id).map_or("", |trick| self.trick_name(trick));
+        let state = match &cue.role {
+            Role::Marker(marker) => marker.description().into(),
+            Role::Pair(_) if tuples.is_obeyed(id) => format!("cues {trick}, as a pair of words"),
+            _ if tuples.is_obeyed(id) => format!("cues {trick}"),
+            _ if tuples.is_specialised(id) => format!("once cued {trick}"),
+            _ => format!("may come to cue {trick}"),
         };
         let voice =
             |Voice { trainer, model, .. }: &Voice| match (model.examples().count(), model.counterexamples().count()) {
@@ -159,18 +171,19 @@ impl Brain {
 
     fn tuple(&self, tuple: &Tuple) -> TupleInsight {
         let plan = tuple.plan();
-        let repertoire = &self.knowledge.repertoire;
-        let prefers_ball = repertoire.get(tuple.trick).is_some_and(|skill| skill.shaping.aim > 0.5);
+
         TupleInsight {
             trick: self.trick_name(tuple.trick).into(),
             when: self.percept_name(plan.when),
             cue: tuple.cue,
-            target: if prefers_ball || repertoire.needs_ball(tuple.trick) { "ball" } else { "trainer" },
+            target: self.knowledge.repertoire.target(tuple.trick).name(),
+            conditions: tuple.scope.conditions.iter().map(|condition| condition.clause()).collect(),
+            duration: tuple.record.duration.description(),
             value: if tuple.cue.is_some() { tuple.value() } else { self.knowledge.offer_value(tuple) },
             reliability: tuple.reliability(),
             novelty: self.knowledge.percepts.novelty(plan.when, self.now),
             specialised: tuple.specialised,
-            active: plan == self.plan,
+            active: (plan.what, plan.when) == (self.plan.what, self.plan.when),
         }
     }
 
@@ -179,12 +192,12 @@ impl Brain {
             Form::Inborn(_) => ("inborn", &[][..], Vec::new()),
             Form::Lured(path) => ("lured", &[][..], path.track.clone()),
             Form::Chain(links) => ("chain", &links[..], Vec::new()),
+            Form::Aimed(..) => ("aimed", &[][..], Vec::new()),
         };
         let shaping = skill.shaping;
         let parameters = [
             skill.amount().map(|amount| (amount.name.clone(), shaping.amount.middle)),
             skill.talent().filter(|talent| talent.holds).map(|_| ("hold".into(), shaping.hold.middle)),
-            (shaping.aim > 0.3).then(|| ("aim at the ball".into(), shaping.aim)),
         ];
         TrickInsight {
             name: skill.name().into(),
@@ -201,15 +214,21 @@ impl Brain {
             Entry::Signal(kind, cue) => (kind.name(), cue.map(|cue| self.cue_name(cue)).unwrap_or_default(), None),
             Entry::Trick(trick) => ("trick", name(trick, "follow"), None),
             Entry::Mark(kind, to) => {
-                (kind.name(), String::new(), to.map(|(trick, at)| (name(trick, "a new path"), at)))
+                let label = if let MarkKind::Marker(cue) = kind { self.cue_name(cue) } else { String::new() };
+                let credited =
+                    if let Credited::To(trick, at) = to { Some((name(trick, "a new path"), at)) } else { None };
+                (kind.name(), label, credited)
             }
         };
-        Happening { kind, label, began, ended: ended.unwrap_or(self.now), credited }
+        let is_wasted = matches!(entry, Entry::Mark(_, Credited::Nothing));
+        Happening { kind, label, began, ended: ended.unwrap_or(self.now), credited, is_wasted }
     }
 
     fn warnings(&self) -> Vec<String> {
         let tuples = &self.knowledge.tuples;
-        let meaning = |cue: CueId| tuples.of_cue(cue).filter(|tuple| tuple.obedience() > 0.0).map(|tuple| tuple.trick);
+        let is_plain = |cue: CueId| !self.knowledge.has_conditions(cue) && !self.knowledge.is_pair(cue);
+        let meaning =
+            |cue: CueId| tuples.of_cue(cue).filter(|it| it.obedience() > 0.0 && is_plain(cue)).map(|it| it.trick);
         let alike = self.knowledge.percepts.alike.iter().filter_map(|&(a, b)| {
             let first = meaning(a)?;
             let second = meaning(b)?;
@@ -219,7 +238,11 @@ impl Brain {
             let seem = if is_gesture { "look" } else { "sound" };
             (first != second).then(|| format!("The cues {a} and {b} {seem} alike. Forget one, and teach another."))
         });
-        let kinds = [(LearnedKind::Lured, "lured tricks"), (LearnedKind::Chain, "chains")];
+        let kinds = [
+            (LearnedKind::Lured, "lured tricks"),
+            (LearnedKind::Chain, "chains"),
+            (LearnedKind::Aimed, "tricks with a target"),
+        ];
         let full = kinds.into_iter().filter(|(kind, _)| self.knowledge.is_full(*kind));
         let full =
             full.map(|(_, plural)| format!("It knows {MAX_LEARNED} {plural}, and must forget one to learn another."));

@@ -37,7 +37,9 @@ impl Brain {
             Some(reading) => {
                 self.feel_tone(&heard, pitch);
                 let began = began + heard.seconds_to_onset();
-                let (reading, began) = self.joined_to_last(&reading, began).unwrap_or((reading, began));
+                let joined =
+                    if self.marker_in(&reading).is_none() { self.joined_to_last(&reading, began) } else { None };
+                let (reading, began) = joined.unwrap_or((reading, began));
                 self.respond_to_reading(reading, began);
             }
             None if heard.is_long_enough() => self.report_miss(Miss::TooQuiet, false),
@@ -61,7 +63,7 @@ impl Brain {
             found.relative_distance <= SURE_MATCH && self.knowledge.tuples.is_obeyed(*cue)
         };
         let is_across_reward = self.ledger.has_reward_within(last.began..began);
-        let had_meaning = self.knowledge.obeyed_cues_matching(last).next().is_some();
+        let had_meaning = self.knowledge.obeyed_cues_matching(last).next().is_some() || self.knowledge.is_marker(last);
         if speaker != trainer || is_across_reward || had_meaning || reading.matches.iter().any(is_sure) {
             return None;
         }

@@ -6,44 +6,52 @@ mod edit;
 mod explain;
 mod inspect;
 mod listen;
+mod marking;
 mod recall;
 mod respond;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use glam::Vec2;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
-use crate::clicker::Clicker;
+use crate::circumstance::{Circumstance, Circumstances, Context};
 use crate::credit::Knowledge;
 use crate::habituation::Habituation;
 use crate::hearing::Tone;
-use crate::journal::{Journal, Outcome, Prompting};
+use crate::journal::{Credited, Journal, Outcome, Prompting};
 use crate::kernel::{Disposition, Temper};
 use crate::ledger::{Consequence, Ledger, Performance};
+use crate::marker::{Association, Marker};
 use crate::motion::{MotorMemory, Path};
 use crate::motives::Motives;
 use crate::percept::{Activation, Observation, Percept};
 use crate::repertoire::{Form, Repertoire};
+use crate::stimulus_control::StimulusControl;
 use crate::tuple::{TupleSpec, WAIT};
 use crate::{Action, Activity, Feeling, Reaction, Situation, Stimulus, Talent, Target, Temperament, Trick};
 use cue_response::RecognisedCue;
 pub use edit::EditError;
 use explain::Reason;
+use marking::TossedTreat;
 
 /// The creature is disappointed when a trick goes unrewarded, if its chance of a reward (less that of a scolding) was
 /// above this.
 const DISAPPOINTMENT_ABOVE: f32 = 0.7;
 /// How long after speech the creature waits before it offers a trick.
 const LISTENING_SECONDS: f64 = 0.6;
+/// The longest time from the end of one word to the start of the next, for the two to be heard as a pair.
+const PAIR_SECONDS: f64 = 2.0;
 /// The most time that one tick counts for. A longer gap between ticks is sleep, in which no drive rises.
 const LONGEST_TICK_SECONDS: f64 = 1.0;
 
 /// A creature's mind. The same seed and the same inputs give the same life.
 pub struct Brain {
     knowledge: Knowledge,
-    clicker: Clicker,
+    clicker: Marker,
+    stimulus_control: StimulusControl,
     ledger: Ledger,
     motives: Motives,
     habituation: Habituation,
@@ -69,6 +77,12 @@ pub struct Brain {
     /// A cue whose response is put off, and the time at which to obey it. A reward before then shows that the word
     /// meant something else.
     deferred: Option<(RecognisedCue, f64)>,
+    tossed_treat: Option<TossedTreat>,
+    /// The circumstances that have come about, and that the creature has yet to react to.
+    opportunities: Circumstances,
+    position: Vec2,
+    /// When the trainer last did anything. None if they have not since the creature woke.
+    last_engaged: Option<f64>,
     revision: u64,
     reactions: Vec<Reaction>,
 }
@@ -78,7 +92,8 @@ impl Brain {
     pub fn new(tricks: impl IntoIterator<Item = impl Into<Talent>>, seed: u64) -> Self {
         Self {
             knowledge: Knowledge::new(Repertoire::new(tricks.into_iter().map(Into::into).collect())),
-            clicker: Clicker::default(),
+            clicker: Marker::established(Association::default()),
+            stimulus_control: StimulusControl::default(),
             ledger: Ledger::default(),
             motives: Motives::new(Temper::default(), Temperament::Steady),
             habituation: Habituation::default(),
@@ -96,6 +111,10 @@ impl Brain {
             listening_until: f64::MIN,
             near_miss: None,
             deferred: None,
+            tossed_treat: None,
+            opportunities: Circumstances::default(),
+            position: Vec2::ZERO,
+            last_engaged: None,
             revision: 0,
             reactions: Vec::new(),
         }
@@ -173,14 +192,16 @@ impl Brain {
         }
         self.perceive_situation(&situation);
 
-        let charge = self.clicker.charge;
+        let clicker = self.clicker.association;
         let motive = self.motives.kernel.motive();
         self.clicker.tick(now);
+        let has_marker_faded = self.knowledge.tick_markers(now);
         for stimulus in stimuli {
-            self.respond(stimulus);
+            self.respond(stimulus, situation.speech);
         }
+        self.credit_treat_when_due(situation.speech);
         self.motives.tick(seconds as f32, self.plan.what, &situation);
-        if self.clicker.charge != charge || self.motives.kernel.motive() != motive {
+        if self.clicker.association != clicker || has_marker_faded || self.motives.kernel.motive() != motive {
             self.revision += 1;
         }
 
@@ -195,6 +216,7 @@ impl Brain {
     /// Assigns credit at once for the rewards and scoldings that are still pending. Call it before saving a brain for
     /// the last time.
     pub fn settle(&mut self) {
+        self.credit_treat();
         while let Some(performance) = self.ledger.take_marked() {
             self.learn_from(performance);
         }
@@ -204,14 +226,23 @@ impl Brain {
     /// Activates the percepts for what is present, and records the body's motion while it follows a lure.
     fn perceive_situation(&mut self, situation: &Situation) {
         let &Situation { food, trainer_away, lure, ball, butterfly, .. } = situation;
-        let percepts = [Percept::Food, Percept::TrainerAway, Percept::Lure, Percept::Ball, Percept::Butterfly];
-        for (percept, is_present) in percepts.into_iter().zip([food, trainer_away, lure, ball, butterfly]) {
+        for (percept, is_present) in [(Percept::Food, food), (Percept::Lure, lure)] {
             if is_present {
                 self.notice(percept, self.now);
             }
         }
-        if lure {
-            self.motives.engage();
+        let mut flagged = Circumstances::default();
+        flagged.set(Circumstance::TrainerAway, trainer_away);
+        flagged.set(Circumstance::Ball, ball);
+        flagged.set(Circumstance::Butterfly, butterfly);
+        let present = situation.circumstances.union(flagged);
+        let begun = self.knowledge.percepts.perceive_circumstances(present, self.now);
+        self.opportunities = self.opportunities.union(begun).intersection(present);
+        if situation.body.place.is_finite() {
+            self.position = situation.body.place;
+        }
+        if lure || begun.iter().any(Circumstance::is_trainers_thing) {
+            self.engage();
         }
         if self.plan.what == Action::Follow {
             self.motor_memory.record(self.now, situation.body);
@@ -223,8 +254,23 @@ impl Brain {
     }
 
     fn notice(&mut self, percept: Percept, began: f64) {
-        let activation = Activation { began, noticed: self.now, observation: Observation::Plain(percept) };
+        let activation = self.activation(Observation::Plain(percept), began);
         self.knowledge.percepts.perceive(&activation, &[]);
+    }
+
+    fn context(&self) -> Context {
+        Context { present: self.knowledge.percepts.present(), position: self.position }
+    }
+
+    /// Describes something that the creature has just noticed, and that began at the time `began`.
+    fn activation(&self, observation: Observation, began: f64) -> Activation {
+        let is_word = matches!(observation, Observation::Spoken(..) | Observation::Typed(_));
+        let last = if is_word { self.knowledge.percepts.activations(observation.leaf()).next_back() } else { None };
+        let word_before = last
+            .filter(|last| began - last.noticed <= PAIR_SECONDS && !self.ledger.has_reward_within(last.began..began))
+            .filter(|last| last.observation.halves().is_none() && observation.halves().is_none())
+            .map(|last| (last.observation.clone(), last.began));
+        Activation { began, noticed: self.now, observation, context: self.context(), word_before }
     }
 
     fn sees(&self, percept: Percept) -> bool {
@@ -245,10 +291,16 @@ impl Brain {
         let credit = self.knowledge.assign_credit(performance, self.now, &mut self.random);
         self.revision += 1;
 
-        if let Some((_, at)) = outcome
-            && (credit.to.is_some() || has_path)
-        {
-            self.journal.credit(at, credit.to.map(|(trick, _)| trick), credit.to.map_or(began, |(_, began)| began));
+        if let Some((consequence, at)) = outcome {
+            let credited = match credit.to {
+                Some((trick, began)) => Credited::To(Some(trick), began),
+                None if has_path => Credited::To(None, began),
+                None => Credited::Nothing,
+            };
+            self.journal.credit(at, credited);
+            if consequence != Consequence::Bad && credited != Credited::Nothing {
+                self.stimulus_control.count_reward(prompting == Prompting::Cued);
+            }
         }
         if let Some(skill) = credit.to.and_then(|(trick, _)| self.knowledge.repertoire.get(trick)) {
             let outcome = match outcome {

@@ -3,42 +3,29 @@
 use std::sync::Arc;
 
 use super::Brain;
-use crate::clicker::PROMISE_SECONDS;
 use crate::gesture::Gesture;
-use crate::journal::{Entry, MarkKind};
+use crate::hearing::Bang;
+use crate::journal::MarkKind;
 use crate::ledger::Consequence;
 use crate::percept::{Observation, Percept};
-use crate::tuple::{COWER, EAT, LOOK_FOR_FOOD, NUZZLE};
-use crate::{Action, Feeling, Stimulus};
+use crate::tuple::{COWER, NUZZLE};
+use crate::{Circumstance, Feeling, Stimulus};
 
-const TREAT_WORTH: f32 = 1.0;
 /// The most plain treats that one delicacy can be worth.
 const RICHEST_TREAT: u32 = 5;
 const PET_WORTH: f32 = 0.7;
-/// The creature is surprised when a trick is rewarded, if its chance of a reward (less that of a scolding) was below
-/// this.
-const SURPRISE_BELOW: f32 = 0.2;
-/// The share of the way to full happiness that one plain treat moves the creature's mood.
-const TREAT_JOY: f32 = 0.1;
+/// How long a trainer must leave the creature alone for it to have had a rest, in which extinguished tricks recover.
+const REST_SECONDS: f64 = 240.0;
 
 impl Brain {
-    pub(super) fn respond(&mut self, stimulus: Stimulus) {
-        if !matches!(stimulus, Stimulus::Noise) {
-            self.motives.engage();
+    pub(super) fn respond(&mut self, stimulus: Stimulus, is_speech_coming: bool) {
+        if !matches!(stimulus, Stimulus::Noise | Stimulus::Bang { .. }) {
+            self.engage();
         }
         match stimulus {
-            Stimulus::Click { at } => {
-                self.record_mark(MarkKind::Click, Percept::Click, at);
-                let worth = self.clicker.click(self.now);
-                self.habituation.prick(if worth.is_some() { 1.0 } else { 0.4 }, self.now);
-                if let Some(worth) = worth {
-                    self.show(Feeling::Expectant);
-                    self.mark(Consequence::Good(worth), at);
-                    self.seek_food();
-                }
-            }
-            Stimulus::Treat { at } => self.take_treat(at, 1),
-            Stimulus::Delicacy { at, worth } => self.take_treat(at, worth.clamp(1, RICHEST_TREAT)),
+            Stimulus::Click { at } => self.hear_click(at),
+            Stimulus::Treat { at } => self.take_treat(at, 1, is_speech_coming),
+            Stimulus::Delicacy { at, worth } => self.take_treat(at, worth.clamp(1, RICHEST_TREAT), is_speech_coming),
             Stimulus::Pet { at } => {
                 self.record_mark(MarkKind::Pet, Percept::Touch, at);
                 self.show(Feeling::Pleased);
@@ -58,55 +45,39 @@ impl Brain {
                     self.respond_to_signal(Observation::Gesture(Arc::new(gesture)), at);
                 }
             }
-            Stimulus::Throw { at } => self.respond_to_signal(Observation::Throw, at),
-            Stimulus::Call => self.habituation.prick(1.0, self.now),
+            Stimulus::Throw { at } => {
+                self.opportunities.set(Circumstance::Ball, true);
+                self.respond_to_signal(Observation::Throw, at);
+            }
+            Stimulus::Call => {
+                self.habituation.prick(1.0, self.now);
+                self.stimulus_control.invite();
+                self.knowledge.renew_interest();
+            }
+            Stimulus::Bang { sound, at } => self.hear_bang(Bang::new(&sound), at),
             Stimulus::Noise => self.habituation.hear_bang(self.now),
         }
     }
 
-    /// Activates the percept of a click, a pet or a scolding, and adds it to the timeline.
-    fn record_mark(&mut self, kind: MarkKind, percept: Percept, at: f64) {
-        self.notice(percept, at);
-        self.journal.note(Entry::Mark(kind, None), at, Some(at));
-    }
-
-    /// Attaches a reward or a scolding to the performance that the trainer was watching at the time `at`.
-    fn mark(&mut self, consequence: Consequence, at: f64) {
-        self.drop_deferred();
-        let is_following = self.plan.what == Action::Follow;
-        let Some(performance) = self.ledger.mark(consequence, at) else { return };
-        if is_following && performance.ended.is_none() {
-            performance.taken = self.motor_memory.taken_by(at);
-            performance.trick = performance.taken.as_ref().and_then(|taken| self.knowledge.repertoire.recognise(taken));
-        }
-        let cue = performance.prompt.as_ref().map(|prompt| prompt.cue);
-        let tuple = performance.trick.and_then(|trick| self.knowledge.tuples.get(trick, cue));
-        if consequence != Consequence::Bad {
-            self.habituation.reward();
-            if tuple.is_some_and(|tuple| tuple.reliability() < SURPRISE_BELOW) {
-                self.show(Feeling::Surprised);
+    /// Starts or prolongs a lesson. The first thing that a trainer does after a rest, or after the creature has slept,
+    /// also brings spontaneous recovery.
+    pub(super) fn engage(&mut self) {
+        self.motives.engage();
+        if self.last_engaged.replace(self.now).is_none_or(|last| self.now - last >= REST_SECONDS) {
+            for tuple in &mut self.knowledge.tuples.0 {
+                tuple.record.rewards.recover();
             }
         }
     }
 
-    fn take_treat(&mut self, at: f64, worth: u32) {
-        self.journal.note(Entry::Mark(MarkKind::Treat, None), at, Some(at));
-        self.motives.eat();
-        self.motives.kernel.feel(TREAT_JOY * worth as f32, 0.0);
-        if !self.clicker.treat() {
-            self.mark(Consequence::Good(TREAT_WORTH), at);
-        }
-        // The click may have been credited already, before the treat showed how much it was worth.
-        if worth > 1 && self.ledger.add_extra_treats(worth - 1, at - PROMISE_SECONDS) {
-            self.knowledge.reward_again(worth - 1);
-        }
-        self.seek_food();
-    }
-
-    fn seek_food(&mut self) {
-        let plan = if self.sees(EAT.when) { EAT } else { LOOK_FOR_FOOD };
-        if plan != EAT || self.plan != EAT {
-            self.start(plan, None);
+    /// Hears a sound that is too short to be a word. It can be a marker, but never the cue for a trick.
+    fn hear_bang(&mut self, bang: Bang, at: f64) {
+        let reading = self.knowledge.percepts.read(Observation::Bang(Arc::new(bang)));
+        if !self.respond_as_marker(&reading, at) {
+            let bang = self.activation(reading.observation, at);
+            self.knowledge.percepts.perceive(&bang, &reading.matches);
+            self.notice_candidate_markers(&reading.matches);
+            self.habituation.hear_bang(self.now);
         }
     }
 }

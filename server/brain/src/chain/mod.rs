@@ -6,7 +6,7 @@ use rand::rngs::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::Trick;
-use ofesi::SequenceCounts;
+pub(crate) use ofesi::{SequenceCounts, fisher_p_value};
 
 /// The number of recent performances of each trick in which chains are looked for.
 pub(crate) const HISTORY: usize = 20;

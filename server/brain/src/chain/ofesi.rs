@@ -16,7 +16,7 @@ const STARTS: usize = 16;
 
 /// Counts of rewarded and unrewarded performances.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct SequenceCounts {
+pub(crate) struct SequenceCounts {
     pub rewarded: u32,
     pub unrewarded: u32,
 }
@@ -136,7 +136,7 @@ pub(super) fn split(segments: &[SequenceCounts], random: &mut ChaCha8Rng) -> Spl
 }
 
 /// Fisher's exact test, one-sided: the chance that `part` has this many of the rewards, or more, by luck.
-pub(super) fn fisher_p_value(part: SequenceCounts, all: SequenceCounts) -> f64 {
+pub(crate) fn fisher_p_value(part: SequenceCounts, all: SequenceCounts) -> f64 {
     let choose = |n: u32, k: u32| (0..k).map(|i| f64::from(n.saturating_sub(i)) / f64::from(i + 1)).product::<f64>();
     let ways = |rewarded: u32| choose(all.rewarded, rewarded) * choose(all.unrewarded, part.total() - rewarded);
     (part.rewarded..=part.total()).map(ways).sum::<f64>() / choose(all.total(), part.total())

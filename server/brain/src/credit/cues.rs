@@ -2,17 +2,18 @@
 //! reliable enough to set off its trick.
 
 use super::{Knowledge, count, is_reliable};
-use crate::Trick;
-use crate::cue::{Cue, CueId, CueModel, Voice};
+use crate::condition::{Condition, Scope};
+use crate::cue::{Cue, CueId, CueModel, Role, Voice};
 use crate::hearing::Match;
 use crate::ledger::{Consequence, Performance, Predecessor};
 use crate::memory::Rate;
 use crate::percept::{Activation, BYSTANDER_DB, Observation, Percept};
 use crate::tuple::Tuple;
+use crate::{Circumstance, Trick};
 
 /// The greatest distance, as a multiple of the match threshold, at which a word that came with a rewarded trick counts
 /// as that trick's cue. It is above 1, because the reward is itself evidence.
-const RELATIVE_DISTANCE_IN_CONTEXT: f32 = 1.15;
+pub(super) const RELATIVE_DISTANCE_IN_CONTEXT: f32 = 1.15;
 /// The least expected reward that a trick must have, unasked or on some cue, before a new cue may start to set it off.
 const MIN_VALUE: f32 = 0.15;
 /// The least novelty (from 0 for always present to 1 for rare) that a candidate cue needs before it may start to set
@@ -26,7 +27,7 @@ const SAME_WORD: f32 = 0.68;
 const SAME_NAME: f32 = 1.1;
 /// The number of unrewarded tries in a row that are put on a cue's record when its word is taught for another trick. It
 /// is so many that the cue is no longer obeyed.
-const SUSPENSION_MISSES: u32 = 100;
+const SUSPENSION_MISSES: u32 = 400;
 /// If a response was at least this likely to be rewarded and was not, the word that prompted it becomes a
 /// counterexample of the cue.
 const MIN_RELIABILITY_FOR_COUNTEREXAMPLE: f32 = 0.8;
@@ -58,9 +59,7 @@ impl Knowledge {
             active.push(prompt.cue);
         }
         let found: Vec<CueId> = if performance.is_rewarded() {
-            let mut signals = self.candidate_signals(trick, performance);
-            signals.retain(|signal| performance.prompt.is_none() || !self.dismiss_name(trick, signal));
-            signals.iter().flat_map(|signal| self.discover_cues(trick, signal)).collect()
+            self.learn_from_signals(trick, performance)
         } else {
             let was_active =
                 |&cue: &CueId| self.percepts.activations(Percept::Cue(cue)).any(|word| performance.attends_to(word));
@@ -74,25 +73,60 @@ impl Knowledge {
         active
     }
 
+    /// Learns from the signals that came with a rewarded trick, and returns their cues.
+    fn learn_from_signals(&mut self, trick: Trick, performance: &Performance) -> Vec<CueId> {
+        let mut signals = self.candidate_signals(trick, performance);
+        let prompt = performance.prompt.as_ref().filter(|prompt| !prompt.doubtful);
+        let last_word = signals.iter().chain(prompt.map(|it| &it.word)).max_by(|a, b| a.noticed.total_cmp(&b.noticed));
+        if !prompt.is_some_and(|prompt| self.is_pair(prompt.cue))
+            && let Some(word) = last_word.filter(|word| word.word_before.is_none() || !performance.goes_on_after(word))
+            && let Some(pair) = self.discover_pair(trick, word)
+        {
+            return vec![pair];
+        }
+        signals.retain(|it| {
+            performance.prompt.is_none() || performance.goes_on_after(it) || !self.dismiss_name(trick, it)
+        });
+        let mut cues = Vec::new();
+        for signal in &signals {
+            let first_new = self.next_id;
+            for cue in self.discover_cues(trick, signal) {
+                // A word that is said during a cued pose, such as "stay", means that pose only while it is held.
+                let is_posture = |it: &Circumstance| signal.context.present.contains(*it);
+                if cue >= first_new
+                    && performance.prompt.is_some()
+                    && performance.goes_on_after(signal)
+                    && let Some(tuple) = self.tuples.get_mut(trick, Some(cue))
+                {
+                    let posture = [Circumstance::Sitting, Circumstance::Lying].into_iter().find(is_posture);
+                    tuple.scope = Scope::new(Vec::from_iter(posture.map(Condition::Present)));
+                }
+                cues.push(cue);
+            }
+        }
+        cues
+    }
+
     pub(super) fn cues_of(&self, trick: Trick) -> impl Iterator<Item = CueId> {
         self.tuples.0.iter().filter(move |tuple| tuple.trick == trick).filter_map(|tuple| tuple.cue)
     }
 
-    /// Returns the cues that this word matched, among those that the creature obeys.
+    /// Returns the cues that this word matched, among those that the creature obeyed where it heard the word.
     pub fn obeyed_cues_matching(&self, word: &Activation) -> impl Iterator<Item = CueId> {
-        let matched = |cue: &CueId| self.percepts.activations(Percept::Cue(*cue)).any(|it| it.noticed == word.noticed);
-        self.percepts.cues.keys().copied().filter(matched).filter(|cue| self.tuples.is_obeyed(*cue))
+        let matched = self.percepts.cues.keys().copied().filter(|cue| self.percepts.was_activated_by(*cue, word));
+        matched.filter(|cue| self.tuples.is_obeyed_in(*cue, word.context))
     }
 
     /// Whether a signal could be a new cue for the performance. If a known cue set the performance off, only an
-    /// unrecognised signal ahead of that cue can.
+    /// unrecognised signal can that came ahead of that cue, or that a held pose went on after.
     fn is_candidate(&self, word: &Activation, performance: &Performance) -> bool {
         let is_ahead = |known: &Activation| word.began < known.began || matches!(known.observation, Observation::Throw);
+        let is_stay = performance.trick.is_some_and(|it| self.repertoire.holds(it)) && performance.goes_on_after(word);
+        let is_extra =
+            |known: &Activation| (is_ahead(known) || is_stay) && self.obeyed_cues_matching(word).next().is_none();
         performance.attends_to(word)
-            && performance
-                .prompt
-                .as_ref()
-                .is_none_or(|it| is_ahead(&it.word) && self.obeyed_cues_matching(word).next().is_none())
+            && !self.is_marker(word)
+            && performance.prompt.as_ref().is_none_or(|it| is_extra(&it.word))
     }
 
     /// Whether a word is praise: speech that began after the reward, and is not a late cue for the trick.
@@ -126,7 +160,7 @@ impl Knowledge {
         let mut cues = self.cues_contained_in(trick, observation);
         if cues.is_empty() && !matches!(observation, Observation::Spoken(phrase, _) if self.carriers.is_all_of(phrase))
         {
-            cues.extend(self.seed_cue(trick, observation));
+            cues.extend(self.seed_cue(Role::Cue(trick), observation));
         }
         let mistaken =
             Vec::from_iter(self.obeyed_cues_matching(word).filter(|it| self.tuples.get(trick, Some(*it)).is_none()));
@@ -155,7 +189,9 @@ impl Knowledge {
             ))
         };
         let mut best_first = Vec::from_iter(
-            self.cues_of(trick).filter(|cue| !self.is_only_partly_in(*cue, observation)).filter_map(fit),
+            self.cues_of(trick)
+                .filter(|cue| !self.is_pair(*cue) && !self.is_only_partly_in(*cue, observation))
+                .filter_map(fit),
         );
         best_first.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut held: Vec<(CueId, Match)> = Vec::new();
@@ -169,32 +205,38 @@ impl Knowledge {
     }
 
     /// Adds a candidate cue with an empty model, and an action tuple that gathers statistics on it but cannot yet set
-    /// off the trick. None if the observation is of a kind that cannot be a cue.
-    fn seed_cue(&mut self, trick: Trick, observation: &Observation) -> Option<CueId> {
+    /// off the trick. A marker gets no tuple. None if the observation is of a kind that cannot be a cue.
+    pub(super) fn seed_cue(&mut self, role: Role, observation: &Observation) -> Option<CueId> {
         let model = CueModel::of(observation)?;
-        self.make_room_for_cue(false, MAX_WATCHED_CUES);
-        if matches!(model, CueModel::Spoken(_)) {
+        let seed = Cue { role, model, label: None };
+        match seed.trick() {
+            Some(_) => self.make_room_for_cue(false, MAX_WATCHED_CUES),
+            None => self.make_room_for_marker(),
+        }
+        if matches!(seed.model, CueModel::Spoken(_)) {
             self.make_room_for_voice();
         }
         let cue = self.new_id();
-        self.percepts.cues.insert(cue, Cue { trick, model, label: None });
-        self.tuples.0.push(Tuple::new(trick, Some(cue)));
+        self.tuples.0.extend(seed.trick().map(|trick| Tuple::new(trick, Some(cue))));
+        self.percepts.cues.insert(cue, seed);
         Some(cue)
     }
 
     /// Adds a rewarded signal to a cue's model as an example.
-    fn refine(&mut self, cue: CueId, observation: &Observation) {
+    pub(super) fn refine(&mut self, cue: CueId, observation: &Observation) {
         let id = self.new_id();
         let has_room = self.percepts.voices() < MAX_VOICES;
-        let Some(Cue { model, .. }) = self.percepts.cues.get_mut(&cue) else { return };
+        let Some(Cue { model, role, .. }) = self.percepts.cues.get_mut(&cue) else { return };
         match (observation, model.find(observation), model) {
             (Observation::Gesture(gesture), _, CueModel::Gesture(model)) => model.learn(id, (**gesture).clone()),
+            (Observation::Bang(bang), _, CueModel::Bang(model)) => model.learn(id, (**bang).clone()),
             (Observation::Spoken(phrase, trainer), found, CueModel::Spoken(voices)) => {
                 if has_room && voices.iter().all(|voice| voice.trainer != *trainer) {
                     voices.push(Voice::new(trainer.clone()));
                 }
                 if let Some(voice) = voices.iter_mut().find(|voice| voice.trainer == *trainer) {
                     voice.learn(id, phrase, found);
+                    voice.is_tentative &= matches!(role, Role::Cue(_));
                 }
             }
             _ => {}
@@ -251,7 +293,10 @@ impl Knowledge {
         for &cue in active {
             let has_earned =
                 |it: &Tuple| !it.specialised && is_reliable(it.record.rewards.trials().len(), it.reliability());
+            let latest = self.percepts.activations(Percept::Cue(cue)).next_back();
+            let may_be_marker = latest.is_some_and(|word| self.markers_matching(word).next().is_some());
             if self.tuples.get(trick, Some(cue)).is_some_and(has_earned)
+                && !may_be_marker
                 && self.percepts.novelty(Percept::Cue(cue), now) >= MIN_NOVELTY
             {
                 self.specialise(trick, cue, active);
@@ -284,7 +329,7 @@ impl Knowledge {
     /// Merges a new trainer's word into the trick's most similar cue, as one more voice, and returns that cue. Two
     /// voices differ too much for sound to show whether the word is the same.
     fn merge_as_new_voice(&mut self, trick: Trick, cue: CueId) -> Option<CueId> {
-        if self.tuples.is_specialised(cue) {
+        if self.tuples.is_specialised(cue) || self.is_pair(cue) {
             return None;
         }
         let [new] = self.percepts.cues.get(&cue)?.model.voices() else {
@@ -296,7 +341,10 @@ impl Knowledge {
                 voices.iter().map(|voice| voice.model.model_distance(&new.model)).fold(f32::INFINITY, f32::min);
             voices.iter().all(|voice| voice.trainer != new.trainer).then_some((other, model_distance))
         };
-        let others = self.cues_of(trick).filter(|other| self.tuples.is_specialised(*other)).filter_map(model_distance);
+        let others = self
+            .cues_of(trick)
+            .filter(|other| self.tuples.is_specialised(*other) && !self.is_pair(*other))
+            .filter_map(model_distance);
         let (same_word, _) = others.min_by(|a, b| a.1.total_cmp(&b.1))?;
         let new_label = self.percepts.cues.get(&cue)?.label.clone();
         if let (Some(CueModel::Spoken(new)), Some(Cue { model: CueModel::Spoken(voices), label, .. })) =
@@ -352,18 +400,27 @@ impl Knowledge {
         is_preamble
     }
 
+    pub fn has_conditions(&self, cue: CueId) -> bool {
+        self.tuples.of_cue(cue).is_some_and(|tuple| !tuple.scope.conditions.is_empty())
+    }
+
     /// Whether the cue's trick also has some other cue that the creature obeys.
     fn has_other_word(&self, cue: CueId) -> bool {
-        let trick = self.percepts.cues.get(&cue).map(|cue| cue.trick);
+        let trick = self.percepts.cues.get(&cue).and_then(Cue::trick);
         trick.is_some_and(|trick| self.cues_of(trick).any(|other| other != cue && self.tuples.is_obeyed(other)))
     }
 
     /// Returns the established cues of other tricks that seem to be the same word as `cue`, because their models are
-    /// within `model_distance` of its model.
+    /// within `model_distance` of its model. Cues with conditions are left out, since a word may mean one thing here and
+    /// another there.
     fn same_word_cues(&self, cue: CueId, model_distance: f32) -> Vec<CueId> {
         let Some(new) = self.percepts.cues.get(&cue) else { return Vec::new() };
         let is_same_word = |(id, old): &(&CueId, &Cue)| {
-            old.trick != new.trick
+            old.trick() != new.trick()
+                && !self.has_conditions(**id)
+                && !self.has_conditions(cue)
+                && !self.is_pair(**id)
+                && !self.is_pair(cue)
                 && self.tuples.is_specialised(**id)
                 && old.model.model_distance(&new.model) <= model_distance
         };

@@ -2,7 +2,8 @@
 
 use super::{Knowledge, MAX_VOICES};
 use crate::Trick;
-use crate::cue::{CueId, CueModel};
+use crate::cue::{Cue, CueId, CueModel};
+use crate::marker::Marker;
 use crate::repertoire::{Form, LearnedKind, MAX_LEARNED, Skill};
 use crate::tuple::Tuple;
 
@@ -18,6 +19,7 @@ impl Knowledge {
 
     pub fn forget_voice(&mut self, trainer: &str) {
         self.carriers.clear();
+        self.recent_pairs.clear();
         let mut unsaid = Vec::new();
         for (&id, cue) in &mut self.percepts.cues {
             if let CueModel::Spoken(voices) = &mut cue.model {
@@ -32,12 +34,13 @@ impl Knowledge {
         }
     }
 
-    /// Removes a learned trick, with its cues and the chains that contain it. An inborn trick is reset instead of
+    /// Removes a learned trick, with its cues, its learned targets and the chains that contain it. An inborn trick is reset instead of
     /// removed.
     pub fn forget_trick(&mut self, trick: Trick) {
-        let is_affected = |skill: &&Skill| skill.trick == trick || self.repertoire.links(skill.trick).contains(&trick);
+        let is_it = |link: &Trick| *link == trick || self.repertoire.base(*link) == trick;
+        let is_affected = |skill: &&Skill| skill.trick == trick || self.repertoire.links(skill.trick).iter().any(is_it);
         let affected: Vec<Trick> = self.repertoire.skills.iter().filter(is_affected).map(|it| it.trick).collect();
-        let cues = self.percepts.cues.iter().filter(|(_, cue)| affected.contains(&cue.trick));
+        let cues = self.percepts.cues.iter().filter(|(_, cue)| cue.trick().is_some_and(|it| affected.contains(&it)));
         for cue in cues.map(|(id, _)| *id).collect::<Vec<_>>() {
             self.forget_cue(cue);
         }
@@ -55,7 +58,8 @@ impl Knowledge {
     /// Forgets the least reliable cue of one kind, if there are already `limit` of that kind. The kind is the cues that
     /// set off a trick if `specialised` is true, and otherwise the candidates. Of equals, the oldest goes.
     pub(super) fn make_room_for_cue(&mut self, specialised: bool, limit: usize) {
-        let peers = self.percepts.cues.keys().filter(|cue| self.tuples.is_specialised(**cue) == specialised);
+        let cues = self.percepts.cues.iter().filter(|(_, cue)| cue.trick().is_some()).map(|(id, _)| id);
+        let peers = cues.filter(|cue| self.tuples.is_specialised(**cue) == specialised);
         if peers.clone().count() >= limit
             && let Some(cue) = self.weakest(peers)
         {
@@ -69,7 +73,8 @@ impl Knowledge {
         if self.percepts.voices() < MAX_VOICES {
             return;
         }
-        let spoken = self.percepts.cues.iter().filter(|(_, cue)| !cue.model.voices().is_empty()).map(|(id, _)| id);
+        let may_go = |cue: &Cue| !cue.model.voices().is_empty() && !cue.marker().is_some_and(Marker::has_effect);
+        let spoken = self.percepts.cues.iter().filter(|(_, cue)| may_go(cue)).map(|(id, _)| id);
         let watched = self.weakest(spoken.clone().filter(|cue| !self.tuples.is_specialised(**cue)));
         if let Some(cue) = watched.or(self.weakest(spoken)) {
             self.forget_cue(cue);
@@ -86,14 +91,16 @@ impl Knowledge {
             Form::Inborn(_) => false,
             Form::Lured(_) => kind == LearnedKind::Lured,
             Form::Chain(_) => kind == LearnedKind::Chain,
+            Form::Aimed(..) => kind == LearnedKind::Aimed,
         };
         self.repertoire.skills.iter().filter(is_of_kind)
     }
 
-    /// The least valued chain or lured trick that has no name, no cue, and no chain that needs it.
+    /// The least valued learned trick of this kind that has no name, no cue, and no chain that needs it.
     fn spare_trick(&self, kind: LearnedKind) -> Option<Trick> {
         let is_needed = |trick: Trick| {
             self.tuples.is_on_cue(trick)
+                || self.learned(LearnedKind::Aimed).any(|it| self.repertoire.base(it.trick) == trick)
                 || self.learned(LearnedKind::Chain).any(|it| self.repertoire.links(it.trick).contains(&trick))
         };
         let spare = self.learned(kind).filter(|skill| skill.name.is_none() && !is_needed(skill.trick));
@@ -101,14 +108,14 @@ impl Knowledge {
         tuples.min_by(|a, b| a.value().total_cmp(&b.value())).map(|tuple| tuple.trick)
     }
 
-    /// Whether another chain, or another lured trick, cannot be learned until one is forgotten.
+    /// Whether another trick of this kind cannot be learned until one is forgotten.
     pub fn is_full(&self, kind: LearnedKind) -> bool {
         self.learned(kind).count() >= MAX_LEARNED && self.spare_trick(kind).is_none()
     }
 
     /// Forgets an unnamed and unused trick of this kind, if the creature has as many of the kind as it can. Returns
     /// whether there is now room for another.
-    pub(super) fn make_room_for_trick(&mut self, kind: LearnedKind) -> bool {
+    pub fn make_room_for_trick(&mut self, kind: LearnedKind) -> bool {
         if self.learned(kind).count() >= MAX_LEARNED
             && let Some(spare) = self.spare_trick(kind)
         {

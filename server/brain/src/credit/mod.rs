@@ -4,7 +4,7 @@
 //!
 //! Two kinds of speech must not become cues. Each is caught by several tests, which use different evidence:
 //!
-//! - Praise: speech during the last reward (`Performance::attends_to`), speech after the click (`is_praise`), and the
+//! - Praise: speech that foretells the treat (`is_marker`), speech during the last reward (`Performance::attends_to`), speech after the click (`is_praise`), and the
 //!   rest of a phrase that the click interrupted (`Performance::without_praise`).
 //! - The dog's name: a part that several cues share (`learn_carriers`), a word ahead of two tricks' cues
 //!   (`dismiss_name`), one that runs on into another cue (`dismiss_preamble`), and one that is taught for two tricks
@@ -12,6 +12,8 @@
 
 mod cues;
 mod forgetting;
+mod markers;
+mod pairs;
 mod phrases;
 mod tricks;
 
@@ -27,6 +29,8 @@ use crate::percept::{Percept, PerceptTree};
 use crate::repertoire::Repertoire;
 use crate::tuple::{Tuple, Tuples};
 pub(crate) use cues::{MAX_CUES, MAX_VOICES, MAX_WATCHED_CUES};
+pub(crate) use markers::MAX_MARKERS;
+use pairs::RecentPairs;
 
 /// The discount factor: the share of a cued trick's reward that is propagated back to the trick before it.
 const DISCOUNT: f32 = 0.6;
@@ -52,6 +56,11 @@ pub(crate) struct Knowledge {
     pub repertoire: Repertoire,
     pub next_id: u32,
     carriers: Carriers,
+    recent_pairs: RecentPairs,
+    /// The markers that await their treat.
+    pending_markers: Vec<CueId>,
+    /// When the creature noticed each of the latest signals that it took for a marker or a release cue.
+    paired_signals: Vec<f64>,
     /// The trick and cue of the tuple that had the latest reward.
     last_rewarded: Option<(Trick, Option<CueId>)>,
 }
@@ -80,6 +89,9 @@ impl Knowledge {
             repertoire,
             next_id: 1,
             carriers: Carriers::default(),
+            recent_pairs: RecentPairs::default(),
+            pending_markers: Vec::new(),
+            paired_signals: Vec::new(),
             last_rewarded: None,
         }
     }
@@ -92,6 +104,8 @@ impl Knowledge {
         }
         let discovery = if performance.is_lured() { self.learn_path(&mut performance) } else { None };
         self.credit_link_of_broken_chain(&mut performance);
+        self.learn_target(&mut performance);
+        self.learn_release(&performance);
         let consequence = performance.consequence();
         let rewarded = performance.is_rewarded();
         // An unrewarded path is ignored, and a trick may have been forgotten meanwhile.
@@ -108,12 +122,27 @@ impl Knowledge {
         let expected = tuple.reliability();
         let was_obeyed = tuple.obedience() > 0.0;
         let is_being_captured = tuple.record.practice < CAPTURING_REWARDS;
-        count(&mut tuple.record, consequence);
+        // A cue that came during the trick, such as "stay", has the context in which it was heard.
+        let heard = delegate.and_then(|cue| self.percepts.activations(Percept::Cue(cue)).next_back());
+        let context = heard.filter(|word| performance.goes_on_after(word)).map_or(performance.context, |it| it.context);
+        let is_covered = tuple.scope.covers(context);
+        if is_covered {
+            count(&mut tuple.record, consequence);
+            if let Some(rewards) = tuple.scope.count_inside(context, rewarded) {
+                tuple.record.rewards = rewards;
+            }
+        } else {
+            tuple.scope.count_outside(context, rewarded);
+        }
+        let expected = if is_covered { expected } else { 0.0 };
         if !performance.led_on && !rewarded {
             tuple.record.propagated *= 1.0 - LEARNING_RATE / 2.0;
         }
 
-        self.update_cue_statistics(trick, &active, delegate.is_some(), consequence, now);
+        self.learn_duration(trick, &active, &performance);
+
+        let is_explained = delegate.is_some() || active.iter().any(|cue| self.is_pair(*cue));
+        self.update_cue_statistics(trick, &active, is_explained, consequence, now);
         self.learn_counterexample(&performance, expected);
         self.shape(
             &performance,
@@ -126,6 +155,9 @@ impl Knowledge {
         if rewarded {
             self.penalise_rivals(trick, delegate, &performance);
             self.last_rewarded = Some((trick, delegate));
+            if let Some(skill) = self.repertoire.get_mut(trick) {
+                skill.interest = 1.0;
+            }
             self.reward_again(performance.extra_treats);
             if !was_obeyed && let Some(cue) = delegate {
                 self.suspend_same_word_cues(cue, &[]);
@@ -171,16 +203,36 @@ impl Knowledge {
         performance.links = vec![link];
     }
 
-    /// Updates how each trick in a performance will be done in future (its size, hold and aim), by whether it was
+    /// Teaches how long a trick was kept up for its reward to the tuples of the `active` cues, or with none, to the
+    /// trick's tuple that needs no cue.
+    fn learn_duration(&mut self, trick: Trick, active: &[CueId], performance: &Performance) {
+        if !self.repertoire.holds(trick) {
+            return;
+        }
+        if active.is_empty()
+            && let Some(tuple) = self.tuples.get_mut(trick, None)
+        {
+            tuple.record.duration.relax();
+        }
+        let Some(seconds) = performance.seconds_held() else { return };
+        let cues = if active.is_empty() { vec![None] } else { active.iter().copied().map(Some).collect() };
+        for cue in cues {
+            if let Some(tuple) = self.tuples.get_mut(trick, cue) {
+                tuple.record.duration.learn(seconds as f32, performance.was_released);
+            }
+        }
+    }
+
+    /// Updates how each trick in a performance will be done in future (its size and hold), by whether it was
     /// rewarded. `expected` is the chance of reward that the performance had.
     fn shape(&mut self, performance: &Performance, expected: f32) {
-        if performance.led_on {
+        if performance.led_on || performance.was_unplanned {
             return;
         }
         let end = performance.outcome.map(|(_, at)| at).or(performance.ended).unwrap_or(performance.began);
         for (index, link) in performance.links.iter().enumerate() {
             let seconds = performance.links.get(index + 1).map_or(end, |next| next.began) - link.began;
-            if let Some(skill) = self.repertoire.get_mut(link.trick) {
+            if let Some(skill) = self.repertoire.get_mut(self.repertoire.base(link.trick)) {
                 skill.shaping.learn(link.style, seconds, performance.is_rewarded(), expected);
             }
         }

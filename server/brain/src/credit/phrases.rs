@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Knowledge;
 use crate::Trick;
-use crate::cue::{Cue, CueId, Voice};
+use crate::cue::{Cue, CueId, Role, Voice};
 use crate::hearing::{Match, Part, Phrase, Utterance, WordModel, count_within};
 use crate::memory::Rate;
 use crate::percept::{Activation, Observation, SURE_MATCH};
@@ -17,8 +17,9 @@ const YOUNG_EXAMPLES: usize = 5;
 const SEARCHED_FRAMES: usize = 6000;
 
 impl Knowledge {
+    /// One trainer's model of a spoken cue that may be cut down. A pair or a marker is always kept whole.
     fn voice(&self, cue: CueId, trainer: &str) -> Option<&Voice> {
-        self.percepts.cues.get(&cue)?.model.voice(trainer)
+        self.percepts.cues.get(&cue).filter(|cue| matches!(cue.role, Role::Cue(_)))?.model.voice(trainer)
     }
 
     /// Cuts a tentative cue, whose example is a whole phrase, down to the part that recurs in this new phrase.
@@ -71,7 +72,7 @@ impl Knowledge {
         if !is_young && own.model.find(phrase).is_none_or(|found| !phrase.has_more_than(&found.span)) {
             return;
         }
-        let Some(trick) = self.percepts.cues.get(&cue).map(|cue| cue.trick) else { return };
+        let Some(trick) = self.percepts.cues.get(&cue).and_then(Cue::trick) else { return };
         self.carriers.note_phrase(trick, phrase);
         let mut all = Vec::from_iter(self.percepts.cues.keys().copied());
         let frames = all.iter().rev().map(|other| self.voice(*other, trainer).map_or(0, |voice| voice.model.frames()));
@@ -98,9 +99,10 @@ impl Knowledge {
     pub(super) fn dismiss_name(&mut self, rewarded: Trick, word: &Activation) -> bool {
         let Observation::Spoken(phrase, trainer) = &word.observation else { return false };
         let is_name = |(id, cue): &(&CueId, &Cue)| {
-            let is_second = self.cues_of(cue.trick).any(|other| self.tuples.is_obeyed(other));
+            let Role::Cue(trick) = cue.role else { return false };
+            let is_second = self.cues_of(trick).any(|other| self.tuples.is_obeyed(other));
             let is_whole = |found: Match| found.relative_distance <= 1.0 && !phrase.has_more_than(&found.span);
-            cue.trick != rewarded
+            trick != rewarded
                 && is_second
                 && !self.tuples.is_specialised(**id)
                 && cue.model.voice(trainer).and_then(|voice| voice.model.find(phrase)).is_some_and(is_whole)
@@ -115,18 +117,18 @@ impl Knowledge {
     /// Looks in cue `id` for a carrier (words that are no part of the cue, such as the dog's name), by comparing it
     /// with this phrase and others that were rewarded for other tricks. Returns whether one was found.
     fn contrast(&mut self, id: CueId, rewarded: Trick, phrase: &Phrase, trainer: &str) -> bool {
-        let Some(cue) = self.percepts.cues.get(&id) else { return false };
+        let Some(cue @ &Cue { role: Role::Cue(trick), .. }) = self.percepts.cues.get(&id) else { return false };
         let Some(Voice { model, .. }) = cue.model.voice(trainer) else { return false };
         // A name that was said apart from its cue has become a second cue of that trick.
-        let is_second = self.cues_of(cue.trick).any(|other| other != id && self.voice(other, trainer).is_some());
+        let is_second = self.cues_of(trick).any(|other| other != id && self.voice(other, trainer).is_some());
         let is_in_phrase = || {
             model.find(phrase).is_some_and(|it| it.relative_distance <= SURE_MATCH && phrase.has_more_than(&it.span))
         };
-        if cue.trick != rewarded && is_second && is_in_phrase() {
+        if trick != rewarded && is_second && is_in_phrase() {
             self.carriers.add(model.examples().map(|(_, sound)| sound.clone()));
             return true;
         }
-        self.carriers.contrast(cue.trick, model)
+        self.carriers.contrast(trick, model)
     }
 
     /// Replaces one voice's examples of a cue, and drops its counterexamples. The examples get new ids, since a stored

@@ -1,4 +1,4 @@
-//! Action space discovery: new tricks from lured paths, and from pairs of old ones.
+//! Action space discovery: new tricks from lured paths, from pairs of old ones, and from old ones with a new target.
 
 use rand::rngs::ChaCha8Rng;
 
@@ -88,6 +88,19 @@ impl Knowledge {
         Some(trick)
     }
 
+    /// Credits a trick that was done to something other than its own target to the trick with that target. A reward
+    /// creates that trick if need be.
+    pub(super) fn learn_target(&mut self, performance: &mut Performance) {
+        let (Some(base), Some(target)) = (performance.trick, performance.other_target) else { return };
+        if let Some(aimed) = self.repertoire.aimed(base, target) {
+            performance.trick = Some(aimed);
+        } else if performance.is_rewarded() && self.make_room_for_trick(LearnedKind::Aimed) {
+            let aimed = self.repertoire.learn_aimed(base, target);
+            self.tuples.0.push(Tuple::new(aimed, None));
+            performance.trick = Some(aimed);
+        }
+    }
+
     /// Adds a performance to its trick's history. Returns any chain that this brings to light.
     pub(super) fn learn_chain(
         &mut self,
@@ -116,7 +129,11 @@ impl Knowledge {
         // A cue that has been starting the pair now starts the chain.
         let cue = before?.cue.filter(|cue| self.tuples.is_specialised(*cue));
         for cue in [None].into_iter().chain(cue.map(Some)) {
-            self.tuples.0.push(Tuple { trick: chain, cue, specialised: true, record: rewarded_record(FOUNDING_PAIRS) });
+            self.tuples.0.push(Tuple {
+                specialised: true,
+                record: rewarded_record(FOUNDING_PAIRS),
+                ..Tuple::new(chain, cue)
+            });
             if let Some(alone) = self.tuples.get_mut(first, cue) {
                 alone.record.propagated = 0.0;
             }

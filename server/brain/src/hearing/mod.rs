@@ -6,10 +6,12 @@
 
 #[doc(hidden)]
 pub mod alignment;
+mod bang;
 mod carriers;
 mod counterexamples;
 #[doc(hidden)]
 pub mod encoder;
+mod halves;
 mod matching;
 pub(crate) mod model;
 pub(crate) mod phrase;
@@ -23,6 +25,7 @@ mod utterance;
 mod whistle;
 mod word;
 
+pub(crate) use bang::{Bang, BangModel, MAX_BANG_EXAMPLES};
 pub(crate) use carriers::{Carriers, LONGEST_CUE, Part};
 pub(crate) use matching::{Match, count_within};
 pub(crate) use model::WordModel;

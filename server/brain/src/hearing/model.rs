@@ -192,7 +192,7 @@ impl WordModel {
     }
 
     /// The few examples that represent this model when it is compared with another.
-    fn compared(&self) -> impl Iterator<Item = &Arc<Utterance>> {
+    pub(super) fn compared(&self) -> impl Iterator<Item = &Arc<Utterance>> {
         let affordable = count_within(self.most_typical().map(|sound| sound.word().core.len()), COMPARED_FRAMES);
         self.most_typical().take(affordable.clamp(1, COMPARED_EXAMPLES))
     }

@@ -146,6 +146,13 @@ impl Phrase {
         Some(Self::new(self.cut(self.core().start..pause.start)))
     }
 
+    /// Returns the words that end before this frame. None if there are none.
+    pub(crate) fn before(&self, frame: usize) -> Option<Self> {
+        let last =
+            self.word().syllables().into_iter().rfind(|syllable| syllable.start.midpoint(syllable.end) < frame)?;
+        Some(Self::new(self.cut(self.core().start..last.end.min(frame)))).filter(Self::is_distinct)
+    }
+
     /// The range of frames from the phrase's first loud one to its last.
     pub(crate) fn core(&self) -> Range<usize> {
         self.word().core.clone()

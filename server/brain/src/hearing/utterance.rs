@@ -126,7 +126,7 @@ impl Utterance {
     }
 
     /// The power of the background, and of each frame.
-    fn powers(&self) -> (Spectrum, Vec<Spectrum>) {
+    pub(super) fn powers(&self) -> (Spectrum, Vec<Spectrum>) {
         let powers = &*POWERS;
         let power = |byte: u8| powers[usize::from(byte)];
         let mut rows: Vec<Spectrum> = self.bytes.as_chunks::<BANDS>().0.iter().map(|row| row.map(power)).collect();

@@ -37,8 +37,21 @@ fn two_cues_that_sound_alike_are_warned_of() {
         example.id += 100;
     }
     let record = memory.tuples.last().unwrap().record.clone();
-    memory.cues.push(CueMemory { id: 200, trick: "spin".into(), signal: Signal::Spoken(examples.into()), label: None });
-    memory.tuples.push(TupleMemory { trick: "spin".into(), cue: Some(200), specialised: true, record });
+    memory.cues.push(CueMemory {
+        id: 200,
+        trick: "spin".into(),
+        is_pair: false,
+        marker: None,
+        signal: Signal::Spoken(examples.into()),
+        label: None,
+    });
+    memory.tuples.push(TupleMemory {
+        trick: "spin".into(),
+        cue: Some(200),
+        specialised: true,
+        conditions: vec![],
+        record,
+    });
     memory.next_id = 201;
     let warnings = Brain::new(TRICKS, 1).recalling(memory).unwrap().inspect().warnings;
     assert!(

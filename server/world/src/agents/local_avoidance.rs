@@ -156,7 +156,7 @@ fn obstacles_round(view: &AgentView) -> Vec<(Obstacle, Vec2)> {
         obstacles.extend(dog.treats().map(|treat| (Obstacle::Thing(treat.kind, treat.id), treat.spot)));
     }
     for (owner, _) in view.avatars.near(here, most, may_matter) {
-        if let Some(ball) = view.dogs.ball(owner)
+        if let Some(ball) = view.dogs.props(owner).get(Thing::Ball)
             && ball.has_landed(now)
             && !ball.is_carried(now.saturating_sub(1))
             && is_visible(owner)

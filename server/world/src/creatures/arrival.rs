@@ -5,7 +5,7 @@ use courtyard_protocol::Id;
 use glam::Vec3;
 
 use super::dog::{self, Dog, Leader, Surroundings};
-use super::{Dogs, Handler};
+use super::{Dogs, Handler, Props};
 use crate::avatars::{Avatar, Placement};
 use crate::context::Context;
 use crate::ids::{DogId, PersonId};
@@ -73,7 +73,7 @@ impl Dogs {
         context: &Context,
     ) {
         let addressed = addressed.map(DogId).or(woken.iter().map(|dog| dog.id).max());
-        self.handlers.insert(person, Handler { addressed, set_aside, ball: None });
+        self.handlers.insert(person, Handler { addressed, set_aside, props: Props::default() });
         for WokenDog { id, row, brain } in woken {
             let saved = Placement { position: row.position, heading: row.heading };
             let Placement { position, heading } = saved.on_clear_ground(context.map(), dog::RADIUS);
@@ -110,7 +110,7 @@ impl Dogs {
             dog.collect_changes(id, true, changes);
         }
         self.dogs.retain(|dog| dog.owner != owner);
-        self.handlers[owner].ball = None;
+        self.handlers[owner].props = Props::default();
     }
 
     pub fn remove_person(&mut self, person: PersonId) {

@@ -106,11 +106,11 @@ impl Dogs {
 
     /// Turns the ears of a person's current dog toward a sound that they made and that was not a word, if the dog is
     /// attending to them.
-    pub fn hear_noise(&mut self, person: PersonId, position: Vec2) {
+    pub fn hear_noise(&mut self, person: PersonId, position: Vec2, noise: Stimulus) {
         if let Ok(dog) = self.addressed_mut(person)
             && dog.attention.trainer == person
         {
-            dog.overhear(position);
+            dog.overhear(position, noise);
         }
     }
 

@@ -10,8 +10,8 @@ use super::dog::{is_inborn, puppy_brain};
 use crate::files::checksum::Canonical;
 use crate::files::json_file::{self, Format};
 
-/// The dog file's format. Version 2 has the labels of cues and the intonation of examples. Both may be left out, so
-/// version 1 reads as it is.
+/// The dog file's format. Version 2 adds labels, intonation, markers, conditions, targets and durations. All may be left
+/// out, so version 1 reads as it is.
 const FORMAT: Format = Format { name: "courtyard-dog", kind: "dog file", version: 2 };
 /// The most characters of a typed cue in a dog file. It is more than can be typed, since normalising case and Unicode
 /// form can lengthen a word.
@@ -53,10 +53,11 @@ pub(crate) fn read(bytes: &[u8]) -> Result<ImportedDog, String> {
     let name = clean_name(&name).map_err(|error| format!("the dog's name cannot be used: {error}"))?;
     let coat = coat.map(u8::deserialize).transpose().map_err(|_| "its \"coat\" is not a whole number up to 255")?;
     check_labels(&memory)?;
-    if !names_are_sound(&memory) {
+    let brain = puppy_brain().recalling(memory).map_err(|cause| format!("it cannot be a dog's: {cause}"))?;
+    // The names are checked as the brain has them, since it renames a learned trick whose name has become inborn.
+    if !names_are_sound(&brain.memory()) {
         return Err("it is damaged: it holds a name that cannot be used".into());
     }
-    let brain = puppy_brain().recalling(memory).map_err(|cause| format!("it cannot be a dog's: {cause}"))?;
     Ok(ImportedDog { name, coat, brain })
 }
 

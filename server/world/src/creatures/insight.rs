@@ -1,7 +1,9 @@
 //! Converting a dog's mind and its record of trials to the protocol's types. Reading them changes nothing.
 
 use courtyard_brain::insight::Insight;
-use courtyard_protocol::{Gauge, Happening, Mind, PerceptLine, Record, Trial, TrickLine, TupleLine, seconds};
+use courtyard_protocol::{
+    Gauge, Happening, MarkerLine, Mind, PerceptLine, Record, Trial, TrickLine, TupleLine, seconds,
+};
 
 use super::{Dog, Dogs};
 use crate::ids::{DogId, PersonId};
@@ -36,7 +38,8 @@ fn record(DogId(id): DogId, dog: &Dog) -> Record {
 }
 
 fn mind(DogId(id): DogId, dog: &Dog, time: f64) -> Mind {
-    let Insight { why, clicker_charge, temper, percepts, tuples, tricks, timeline, warnings, .. } = dog.brain.inspect();
+    let Insight { why, clicker_charge, markers, temper, percepts, tuples, tricks, timeline, warnings, .. } =
+        dog.brain.inspect();
     let drives = temper.drives().map(|(drive, level)| Gauge { name: drive.name().into(), level });
     let percepts = percepts.into_iter().map(|percept| PerceptLine {
         name: percept.name,
@@ -51,6 +54,8 @@ fn mind(DogId(id): DogId, dog: &Dog, time: f64) -> Mind {
         when: tuple.when,
         cue: tuple.cue,
         target: tuple.target.into(),
+        conditions: tuple.conditions,
+        duration: tuple.duration,
         value: tuple.value,
         reliability: tuple.reliability,
         novelty: tuple.novelty,
@@ -70,6 +75,13 @@ fn mind(DogId(id): DogId, dog: &Dog, time: f64) -> Mind {
         began: entry.began,
         ended: entry.ended,
         credited: entry.credited,
+        is_wasted: entry.is_wasted,
+    });
+    let markers = markers.into_iter().map(|marker| MarkerLine {
+        cue: marker.cue,
+        name: marker.name,
+        charge: marker.charge,
+        release: marker.release,
     });
     Mind {
         dog: id,
@@ -77,6 +89,7 @@ fn mind(DogId(id): DogId, dog: &Dog, time: f64) -> Mind {
         trainers: dog.trainers.clone(),
         why,
         clicker_charge,
+        markers: markers.collect(),
         drives: drives.collect(),
         temperament: dog.brain.temperament().name().into(),
         mood: temper.mood().into(),

@@ -1,17 +1,19 @@
-//! The dogs and the butterfly: their bodies, whom they attend to, who owns them, and their treats and balls.
+//! The dogs and the butterfly: their bodies, whom they attend to, who owns them, and their treats and props.
 
 mod arrival;
 mod attention;
-mod ball;
+
 mod butterfly;
 mod dog;
 pub(crate) mod dog_file;
 mod insight;
 mod ownership;
+mod props;
 mod rig;
 mod treat;
 mod turns;
 
+use courtyard_protocol::limits::PUT_METRES;
 use courtyard_protocol::{Id, Map, Thing};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -25,9 +27,9 @@ use crate::space::proximity::ProximityIndex;
 use crate::table::Table;
 pub use arrival::Arrival;
 pub(crate) use attention::AttentionClaim;
-pub(crate) use ball::Ball;
 pub(crate) use butterfly::Butterfly;
 pub(crate) use dog::{Dog, RADIUS as DOG_RADIUS};
+use props::{Prop, Props};
 pub use rig::puppy_rig;
 
 /// The dogs that are awake, and what each person has to do with them. The dogs of absent owners sleep in the store.
@@ -46,16 +48,16 @@ pub(crate) struct Dogs {
     deleted_accounts: Vec<String>,
 }
 
-/// One person's state as a dog handler: the dog that they are training, their damaged dogs, and their ball.
+/// One person's state as a dog handler: the dog that they are training, their damaged dogs, and their props.
 #[derive(Default, Serialize, Deserialize)]
 struct Handler {
     /// The dog that the person's hands and voice go to. It may be somebody else's.
     addressed: Option<DogId>,
     /// The names of the person's own dogs whose saved data is damaged, so that they cannot be woken.
     set_aside: Vec<String>,
-    /// The person's ball, while it is out of their pocket.
+    /// The things that the person has out of their pocket.
     #[serde(skip)]
-    ball: Option<Ball>,
+    props: Props,
 }
 
 impl Dogs {
@@ -122,18 +124,44 @@ impl Dogs {
         Ok(())
     }
 
-    pub fn ball(&self, person: PersonId) -> Option<&Ball> {
-        self.handlers[person].ball.as_ref()
+    pub fn props(&self, person: PersonId) -> &Props {
+        &self.handlers[person].props
     }
 
     /// Throws a person's ball. If the ball is still out from an earlier throw, it is taken back and thrown again.
     pub fn throw_ball(&mut self, person: PersonId, from: Vec2, toward: Vec2, context: &Context) {
-        self.handlers[person].ball = Some(Ball::thrown(context.map(), from, toward, context.now));
+        self.handlers[person].props.insert(Prop::thrown_ball(context.map(), from, toward, context.now));
     }
 
-    /// Puts a person's ball back in their pocket, if it has been brought back or left behind.
-    pub fn collect_ball(&mut self, person: PersonId, avatar: &Avatar, map: &Map, now: u64) {
-        self.handlers[person].ball.take_if(|ball| ball.is_put_away(map, avatar.place(), avatar.position(), now));
+    /// Puts one of a person's props on the ground, in the place that they are in. If it is out already, it is moved.
+    pub fn put_prop(
+        &mut self,
+        person: PersonId,
+        avatar: &Avatar,
+        kind: Thing,
+        point: Vec2,
+        context: &Context,
+    ) -> Result<(), Refusal> {
+        props::target_of(kind).ok_or(Refusal::NotAProp)?;
+        if point.distance(avatar.position()) > PUT_METRES {
+            return Err(Refusal::PutTooFar);
+        }
+        let map = context.map();
+        let prop = Prop::put_down(kind, map, point, context.now);
+        if !map.is_within(avatar.place(), prop.spot) || map.floats(prop.spot) {
+            return Err(Refusal::PutElsewhere);
+        }
+        self.handlers[person].props.insert(prop);
+        Ok(())
+    }
+
+    pub fn put_prop_away(&mut self, person: PersonId, kind: Thing) {
+        self.handlers[person].props.remove(kind);
+    }
+
+    /// Puts back in a person's pocket whatever has been brought back or left behind.
+    pub fn collect_props(&mut self, person: PersonId, avatar: &Avatar, map: &Map, now: u64) {
+        self.handlers[person].props.collect(map, avatar.place(), avatar.position(), now);
     }
 
     /// Makes every dog that is awake, or wakes from now on, forget a deleted account's voice and its permission to train.

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use courtyard_brain::Stimulus;
 use courtyard_protocol::{Event, Map, Thing, walk};
 use glam::{Vec2, Vec3};
 
 use super::attention::Attention;
 use super::dog::{self, Dog, Leader, Surroundings};
-use super::{Ball, Dogs};
+use super::{Dogs, Props};
 use crate::avatars::Avatars;
 use crate::context::Context;
 use crate::ids::{DogId, PersonId};
@@ -30,8 +31,8 @@ struct DogTurn<'a> {
     id: DogId,
     dog: &'a mut Dog,
     around: Surroundings<'a>,
-    /// The ball of the dog's trainer, which is lent to the dog for this tick.
-    ball: Option<Box<Ball>>,
+    /// The props of the dog's trainer, which are lent to the dog for this tick.
+    props: Option<Props>,
     events: Vec<Event>,
 }
 
@@ -62,31 +63,31 @@ impl Dogs {
             let avatar = &avatars[trainer];
             let handler = &mut self.handlers[trainer];
             let mut around = Surroundings::quiet(map, context.now, avatar.placement(), butterfly);
-            let mut ball = None;
+            let mut props = None;
             if handler.addressed == Some(id) {
                 around.signalling = is_speaking(trainer) || avatar.hand().is_gesturing(context.now);
                 around.lure = avatar.hand().holding(Thing::Lure);
                 around.hand = avatar.hand().holding(Thing::Hand);
-                ball = handler.ball.take().map(Box::new);
+                props = Some(std::mem::take(&mut handler.props));
             } else {
                 let rank = onlookers.entry(dog.owner).or_default();
                 *rank += 1;
                 around.rank = *rank;
             }
-            turns.push(DogTurn { id, dog, around, ball, events: Vec::new() });
+            turns.push(DogTurn { id, dog, around, props, events: Vec::new() });
         }
 
         threads::share(&mut vec![(); context.threads], &mut turns, |(), turns| {
-            for DogTurn { id, dog, around, ball, events } in turns {
-                *events = dog.tick(*id, Surroundings { ball: ball.as_deref_mut(), ..*around });
+            for DogTurn { id, dog, around, props, events } in turns {
+                *events = dog.tick(*id, Surroundings { props: props.as_mut(), ..*around });
             }
         });
 
         let mut barks = Vec::new();
-        for DogTurn { id, dog, ball, events, .. } in turns {
+        for DogTurn { id, dog, props, events, .. } in turns {
             let trainer = dog.attention.trainer;
-            if let Some(ball) = ball {
-                self.handlers[trainer].ball = Some(*ball);
+            if let Some(props) = props {
+                self.handlers[trainer].props = props;
             }
             for event in events {
                 if matches!(&event, Event::Sound { sound, .. } if sound == dog::BARK) {
@@ -108,7 +109,7 @@ impl Dogs {
         for (id, dog) in self.dogs.iter_mut() {
             for &(barker, position) in barks {
                 if barker != id && position.distance(dog.position()) < BARK_METRES {
-                    dog.overhear(position);
+                    dog.overhear(position, Stimulus::Noise);
                 }
             }
         }

@@ -194,8 +194,8 @@ impl WorldSnapshot {
         if let Some((thing, position)) = avatar.hand().held() {
             self.put_held_thing(row, thing, id, position);
         }
-        if let Some(ball) = world.dogs.ball(person).filter(|ball| !ball.is_carried(now)) {
-            self.put_held_thing(row, Thing::Ball, id, ball.position(now));
+        for prop in world.dogs.props(person).iter().filter(|prop| prop.kind != Thing::Ball || !prop.is_carried(now)) {
+            self.put_held_thing(row, prop.kind, id, prop.position(now));
         }
     }
 

@@ -1,4 +1,4 @@
-//! What a trainer's hands do: click, treat, pet, scold and throw.
+//! What a trainer's hands do: click, treat, pet, scold, throw and put things down.
 
 use courtyard_brain::Stimulus;
 use courtyard_protocol::walk::facing;
@@ -6,8 +6,9 @@ use courtyard_protocol::{Event, Hand, Thing, seconds};
 use glam::Vec2;
 
 use super::{TrainerContext, Training};
-use crate::creatures::AttentionClaim;
+use crate::creatures::{AttentionClaim, DOG_RADIUS};
 use crate::refusal::Refusal;
+use crate::space::reach;
 
 /// The greatest distance in metres at which a person can pet a dog, allowing for a lean and a step.
 const ARM_REACH: f32 = 2.6;
@@ -16,6 +17,10 @@ const USUAL_THROW_METRES: f32 = 5.5;
 /// The radians to one side of the thrower's heading at which a ball goes that is thrown with no target, so that it
 /// passes the dog.
 const USUAL_THROW_ANGLE: f32 = 0.7;
+/// How far ahead of a person a prop goes that is put down with no point given.
+const USUAL_PUT_METRES: f32 = 3.5;
+/// How far ahead of a person a treat goes that is put down with no point given. Their foot guards it there.
+const USUAL_BAIT_METRES: f32 = 0.7;
 /// For how long after a click that the dog ignored, being busy with another trainer, a treat from the same person is
 /// held to the same rule as that click.
 const UNHEEDED_TICKS: u64 = 60;
@@ -44,6 +49,16 @@ impl Training {
             dog.perceive(Stimulus::Throw { at: seconds(context.now) });
         }
         Ok(())
+    }
+
+    /// Puts one of the person's props on the ground at a point, or with none, some way ahead.
+    pub fn put(&mut self, trainer: TrainerContext, kind: Thing, point: Option<Vec2>) -> Result<(), Refusal> {
+        self.allow_gesture(&trainer)?;
+        let TrainerContext { person, avatar, context, dogs, .. } = trainer;
+        let metres = if kind == Thing::Bait { USUAL_BAIT_METRES } else { USUAL_PUT_METRES };
+        let ahead = avatar.position() + facing(avatar.heading()) * metres;
+        let point = point.unwrap_or_else(|| reach::resting_point(context.map(), avatar.position(), ahead, DOG_RADIUS));
+        dogs.put_prop(person, avatar, kind, point, context)
     }
 
     fn use_hand_with(

@@ -16,6 +16,9 @@ use crate::refusal::{Refusal, clean_name};
 /// In a large world, a word is checked for crosstalk against the words of only this many of the nearest speakers.
 const NEAREST_SPEAKERS: usize = 4;
 
+/// The most 10 ms frames that a sound which is no word may have, with the quiet round it, to count as a bang.
+const MAX_BANG_FRAMES: usize = 120;
+
 impl Training {
     /// Gives the dog a typed word. `seen` is the tick that was on the person's screen.
     pub fn type_word(&mut self, trainer: TrainerContext, word: &str, seen: u64) -> Result<(), Refusal> {
@@ -49,11 +52,13 @@ impl Training {
         }
     }
 
-    /// Ends a sound that was no word, such as a bang. The dog only turns its ears.
+    /// Ends a sound that was no word. The dog turns its ears, and may know a short one, such as a clicker's, as a marker.
     pub fn abandon_word(&mut self, trainer: TrainerContext) {
-        if self.voice(trainer.person).end(trainer.context.now).is_some() {
-            trainer.dogs.hear_noise(trainer.person, trainer.avatar.position());
-        }
+        let Some(speech) = self.voice(trainer.person).end(trainer.context.now) else { return };
+        let bang = if speech.frames.len() <= MAX_BANG_FRAMES { speech.utterance() } else { None };
+        let noise =
+            bang.map_or(Stimulus::Noise, |it| Stimulus::Bang { sound: Arc::new(it), at: seconds(speech.began) });
+        trainer.dogs.hear_noise(trainer.person, trainer.avatar.position(), noise);
     }
 
     /// Checks that the person has a dog, and counts a signal against their rate limit.

@@ -71,7 +71,11 @@ impl World {
             Intent::Stop => self.end_orders(person, &Failure::Stopped),
             Intent::Glance(_) if self.agents.of(person).is_driving() => return Ok(()),
             // Somebody who plays with a dog in the garden is not on their way to a door.
-            Intent::Click { .. } | Intent::Treat { .. } | Intent::Lure { .. } | Intent::Throw { .. }
+            Intent::Click { .. }
+            | Intent::Treat { .. }
+            | Intent::Lure { .. }
+            | Intent::Throw { .. }
+            | Intent::Put { .. }
                 if self.avatars[person].place() == GARDEN =>
             {
                 self.restart_recording(person);
@@ -121,6 +125,10 @@ impl World {
             Intent::Throw { point } => {
                 self.train(person, "throw", |training, trainer| training.throw(trainer, point))?
             }
+            Intent::Put { thing, point } => {
+                self.train(person, "put", |training, trainer| training.put(trainer, thing, point))?
+            }
+            Intent::PutAway { thing } => self.dogs.put_prop_away(person, thing),
             Intent::Lure { point } => avatar.hand_mut().hold_lure(context.map(), point),
             Intent::Signal { point } => {
                 let placement = avatar.placement();

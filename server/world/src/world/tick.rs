@@ -98,13 +98,13 @@ impl World {
         self.restart_recording(person);
     }
 
-    /// Updates what depends on where an avatar is: its ball, its lure, and the proximity indexes.
+    /// Updates what depends on where an avatar is: its props, its lure, and the proximity indexes.
     fn follow_avatar(&mut self, person: PersonId) {
         let map = self.context.map();
         let avatar = &mut self.avatars[person];
         let position = avatar.position();
         avatar.hand_mut().keep_lure_by(map, position);
-        self.dogs.collect_ball(person, avatar, map, self.context.now);
+        self.dogs.collect_props(person, avatar, map, self.context.now);
         self.avatars.update_proximity(person);
         self.training.update_proximity(person, position);
     }

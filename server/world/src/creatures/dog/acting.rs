@@ -2,24 +2,27 @@
 
 use courtyard_brain::body::PoseGraph;
 use courtyard_brain::{Action, Target, Trick};
-use courtyard_protocol::Id;
 use courtyard_protocol::walk::on_ground;
+use courtyard_protocol::{Id, Thing};
 use glam::Vec3;
 
 use super::body::{Haste, MOUTH_REACH};
 use super::fetching::Fetching;
 use super::leisure::{self, Stroll};
 use super::lure_following::LureFollowing;
+use super::obedience::Obedience;
 use super::path_playback::PathPlayback;
-use super::talents::FETCH;
+use super::scavenging::Scavenging;
+use super::talents::{Exercise, is_fetch};
 use super::{Dog, Surroundings, station};
+use crate::creatures::props::kind_of;
 
-/// The angle in radians within which a waiting dog counts as facing its trainer, and does not turn.
-const FACING_SLACK: f32 = 0.5;
 /// How long a dog that cannot reach its trainer stays where it is.
 const RESIGNED_TICKS: u64 = 400;
-/// How near a dog stands to the ball for a trick that is aimed at the ball.
-const AIMING_METRES: f32 = 0.6;
+/// How near a dog stands to a toy for a trick that is aimed at it.
+const BESIDE_TOY_METRES: f32 = 0.6;
+/// How near a dog stands to the middle of the mat for a trick that is aimed at it.
+const ON_MAT_METRES: f32 = 0.25;
 const FACE_HEIGHT: f32 = 1.45;
 /// The distance within which a dog watches its trainer's face.
 const WATCHING_METRES: f32 = 6.0;
@@ -32,11 +35,14 @@ const GLANCING_METRES: f32 = 1.5;
 pub(super) enum Program {
     #[default]
     None,
-    GoingToBall(Trick),
+    /// The walk to the prop beside which a trick is to be done.
+    GoingTo(Thing, Trick),
     Clip(&'static str),
     LureFollowing(LureFollowing),
     PathPlayback(PathPlayback),
     Fetching(Fetching),
+    Obedience(Obedience),
+    Scavenging(Scavenging),
     Stroll(Stroll),
 }
 
@@ -48,11 +54,17 @@ impl Dog {
             _ => None,
         };
         self.body.begin(label, around.now);
+        self.awareness.is_thwarted = false;
         self.program = match self.activity.action {
-            Action::Trick(trick) if self.activity.target == Target::Ball && self.brain.trick_name(trick) != FETCH => {
-                Program::GoingToBall(trick)
+            Action::Trick(trick) => {
+                let name = self.brain.trick_name(trick);
+                let finds_its_own_way = is_fetch(name) || Exercise::named(name).is_some();
+                match kind_of(self.activity.target) {
+                    Some(kind) if !finds_its_own_way => Program::GoingTo(kind, trick),
+                    _ => self.begin_trick(trick, around),
+                }
             }
-            Action::Trick(trick) => self.begin_trick(trick, around),
+            Action::Eat if self.activity.target == Target::Bait => Program::Scavenging(Scavenging::default()),
             Action::Follow => Program::LureFollowing(LureFollowing::default()),
             Action::Explore => Program::Stroll(Stroll::new(self.body.position, around, &mut self.random)),
             _ => Program::None,
@@ -68,8 +80,11 @@ impl Dog {
             self.body.play(clip, true, around.now);
             self.body.style(self.activity.amount, self.activity.extra_seconds);
             Program::Clip(clip)
+        } else if let Some(exercise) = Exercise::named(name) {
+            Program::Obedience(Obedience::new(exercise, self.activity.extra_seconds))
         } else {
-            Program::Fetching(Fetching::new(self.activity.amount, around.now))
+            let toy = kind_of(self.activity.target).unwrap_or(Thing::Ball);
+            Program::Fetching(Fetching::new(toy, self.activity.amount, around.now))
         }
     }
 
@@ -83,15 +98,25 @@ impl Dog {
             Program::Clip(clip) => return body.play(clip, false, now),
             Program::PathPlayback(path_playback) => return path_playback.step(body, now),
             Program::Fetching(fetching) => return fetching.step(body, around),
+            Program::Scavenging(scavenging) => return scavenging.step(body, around, &mut self.awareness),
+            Program::Obedience(obedience) => {
+                if obedience.is_leaving()
+                    && self.activity.is_cued
+                    && let Some(bait) = around.prop(Thing::Bait)
+                {
+                    self.awareness.left_bait = Some(bait.since);
+                }
+                return obedience.step(body, around, &self.awareness);
+            }
             Program::LureFollowing(following) => {
                 if let Some(lure) = around.lure {
                     following.step(body, map, lure, now);
                 }
             }
             Program::Stroll(stroll) => stroll.step(body, around, &mut self.random),
-            &mut Program::GoingToBall(trick) => {
-                if around.ball.as_ref().is_none_or(|ball| body.go_to(map, ball.spot, AIMING_METRES, Haste::Eager, now))
-                {
+            &mut Program::GoingTo(kind, trick) => {
+                let reach = if kind == Thing::Mat { ON_MAT_METRES } else { BESIDE_TOY_METRES };
+                if around.prop(kind).is_none_or(|prop| body.go_to(map, prop.spot, reach, Haste::Eager, now)) {
                     self.program = self.begin_trick(trick, around);
                 }
             }
@@ -122,12 +147,7 @@ impl Dog {
                 has_ended
             }
             _ => {
-                let slack = if self.body.clip() == "stand" { FACING_SLACK } else { 0.1 };
-                if self.body.angle_to(trainer.position).abs() > slack {
-                    self.body.head_for(trainer.position, 0.0, now);
-                } else {
-                    self.body.play("stand", false, now);
-                }
+                self.body.watch(trainer.position, now);
                 false
             }
         }
@@ -150,7 +170,7 @@ impl Dog {
     pub(super) fn gaze(&self, around: &Surroundings) -> Option<Vec3> {
         let is_within = |point: Vec3, metres: f32| on_ground(self.body.position).distance(point.with_y(0.0)) < metres;
         let face = on_ground(around.trainer.position) + Vec3::Y * FACE_HEIGHT;
-        let flying = around.ball.as_ref().filter(|ball| !ball.has_landed(around.now));
+        let flying = around.prop(Thing::Ball).filter(|ball| !ball.has_landed(around.now));
         let is_free = matches!(self.body.clip(), "" | "stand" | "sit" | "down" | "walk" | "run" | "look_for_food");
         let is_idle = matches!(self.activity.action, Action::Wait | Action::Explore) && self.brain.ears() < 0.1;
         match self.activity.target {
@@ -158,10 +178,12 @@ impl Dog {
             Target::Lure => around.lure,
             Target::Butterfly => Some(around.butterfly),
             Target::Food => self.treats.front().map(|treat| treat.position(around.now)),
+            Target::Bait => around.prop(Thing::Bait).map(|bait| bait.position(around.now)),
             _ if flying.is_some() => flying.map(|ball| ball.position(around.now)),
             _ if around.hand.is_some() => around.hand,
             _ if is_idle && is_within(around.butterfly, GLANCING_METRES) => Some(around.butterfly),
             _ if matches!(self.program, Program::PathPlayback(_)) => None,
+            Target::Mat if self.body.clip() == "down" => Some(face),
             Target::Trainer => is_within(face, WATCHING_METRES).then_some(face),
             _ => (self.brain.ears() > 0.5).then_some(face),
         }

@@ -20,7 +20,7 @@ const WALK_SPEED: f32 = 0.9;
 const RUN_SPEED: f32 = 2.6;
 /// The speed, in metres a second, at which a dog hurries after its person. It is faster than they can run, so that
 /// running through several rooms does not lose the dog.
-const HURRY_SPEED: f32 = 4.2;
+pub(super) const HURRY_SPEED: f32 = 4.2;
 /// The metres from its goal beyond which an eager dog breaks into a run.
 const RUN_FROM: f32 = 3.0;
 /// The metres from its goal at which a running dog slows to a walk.
@@ -29,6 +29,10 @@ const RUN_UNTIL: f32 = 1.0;
 const GAIT_RATES: (f32, f32) = (0.4, 1.6);
 /// The fraction by which a dog's motions speed up when it is at its most excited.
 const AROUSED_TEMPO: f32 = 0.15;
+/// The metres short of where it will stop at which a racing dog slows to a walk.
+const RACE_UNTIL: f32 = 0.4;
+/// The angle in radians within which a standing dog counts as facing what it watches, and does not turn.
+const FACING_SLACK: f32 = 0.5;
 /// How many ticks a dog walks without getting nearer to its goal before it counts as stuck.
 const STUCK_TICKS: u32 = 80;
 
@@ -36,6 +40,8 @@ const STUCK_TICKS: u32 = 80;
 pub(super) enum Haste {
     Strolling,
     Eager,
+    /// At top speed, for all but the last step.
+    Racing,
 }
 
 pub(crate) struct Body {
@@ -159,6 +165,16 @@ impl Body {
         self.motor.set_amount(0.5 + self.temper.valence / 2.0);
     }
 
+    /// Stands facing a point for one tick, turning on the spot first if need be.
+    pub fn watch(&mut self, point: Vec2, now: u64) {
+        let slack = if self.clip == "stand" { FACING_SLACK } else { 0.1 };
+        if self.angle_to(point).abs() > slack {
+            self.head_for(point, 0.0, now);
+        } else {
+            self.play("stand", false, now);
+        }
+    }
+
     /// Walks or runs for one tick toward `goal`. Returns true once the goal is straight ahead within `reach`, or the
     /// dog is stuck.
     pub(super) fn go_to(&mut self, map: &Map, goal: Vec2, reach: f32, haste: Haste, now: u64) -> bool {
@@ -179,7 +195,8 @@ impl Body {
             return true;
         }
         let runs = haste == Haste::Eager && distance > if self.clip == "run" { RUN_UNTIL } else { RUN_FROM };
-        let speed = self.tempo() * if runs { RUN_SPEED } else { WALK_SPEED };
+        let races = haste == Haste::Racing && distance > reach + RACE_UNTIL;
+        let speed = if races { HURRY_SPEED } else { self.tempo() * if runs { RUN_SPEED } else { WALK_SPEED } };
         if is_near {
             self.head_for(goal, 0.0, now);
         } else {

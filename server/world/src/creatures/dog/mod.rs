@@ -2,21 +2,24 @@
 //! decides.
 
 mod acting;
+mod awareness;
 mod body;
 mod detour;
 mod fetching;
-mod heeling;
 mod leisure;
 mod lure_following;
+mod obedience;
 mod path_playback;
+mod scavenging;
 mod talents;
 #[cfg(test)]
 mod tests;
+mod trailing;
 
 use std::collections::VecDeque;
 use std::f32::consts::PI;
 
-use courtyard_brain::{Action, Activity, Brain, Reaction, Situation, Stimulus};
+use courtyard_brain::{Action, Activity, Brain, Reaction, Situation, Stimulus, Target};
 use courtyard_protocol::walk::{self, facing};
 use courtyard_protocol::{Centimetres, DogMotion, Event, Id, Map, Miss, Thing, name_key, seconds};
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -24,7 +27,7 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use super::attention::Attention;
-use super::ball::Ball;
+use super::props::{Prop, Props};
 use super::treat::Treat;
 use crate::avatars::Placement;
 use crate::ids::{DogId, GARDEN, PersonId};
@@ -32,11 +35,12 @@ use crate::saved::{Changes, SavedDog};
 use crate::space::reach;
 use crate::space::steering;
 use acting::Program;
+use awareness::Awareness;
 pub(crate) use body::RADIUS;
 use body::{Body, MOUTH_REACH};
-use heeling::Heeling;
-pub(super) use heeling::Leader;
 pub(super) use talents::is_inborn;
+pub(super) use trailing::Leader;
+use trailing::Trailing;
 
 /// The metres in front of its trainer at which a dog likes to stand. That spot is called its station.
 const STATION: f32 = 1.4;
@@ -68,14 +72,19 @@ pub(super) struct Surroundings<'a> {
     pub signalling: bool,
     pub lure: Option<Vec3>,
     pub hand: Option<Vec3>,
-    pub ball: Option<&'a mut Ball>,
+    /// The trainer's props, if this is the dog that they are training.
+    pub props: Option<&'a mut Props>,
     pub butterfly: Vec3,
 }
 
 impl<'a> Surroundings<'a> {
     /// Returns surroundings in which the trainer is doing nothing.
     pub fn quiet(map: &'a Map, now: u64, trainer: Placement, butterfly: Vec3) -> Self {
-        Self { map, now, trainer, rank: 0, signalling: false, lure: None, hand: None, ball: None, butterfly }
+        Self { map, now, trainer, rank: 0, signalling: false, lure: None, hand: None, props: None, butterfly }
+    }
+
+    fn prop(&self, kind: Thing) -> Option<&Prop> {
+        self.props.as_ref()?.get(kind)
     }
 }
 
@@ -99,10 +108,11 @@ pub(crate) struct Dog {
     random: ChaCha8Rng,
     activity: Activity,
     program: Program,
-    heeling: Heeling,
+    awareness: Awareness,
+    trailing: Trailing,
     /// Whether the dog was hurrying after its trainer in the last tick. If so, the activity that this interrupted must
     /// begin again.
-    was_heeling: bool,
+    was_trailing: bool,
     gaze: Option<Vec3>,
     /// The direction of the last sound, in radians to the dog's left.
     sound_side: f32,
@@ -131,8 +141,9 @@ impl Dog {
             treats: VecDeque::new(),
             random,
             program: Program::None,
-            heeling: Heeling::default(),
-            was_heeling: false,
+            awareness: Awareness::default(),
+            trailing: Trailing::default(),
+            was_trailing: false,
             gaze: None,
             sound_side: 0.0,
             finished: false,
@@ -251,8 +262,16 @@ impl Dog {
 
     /// Returns the name of the trick that the dog began in this tick, if any.
     pub fn trick_begun(&self, now: u64) -> Option<&str> {
-        let is_trick = matches!(self.program, Program::Clip(_) | Program::PathPlayback(_) | Program::Fetching(_));
+        let is_trick = matches!(
+            self.program,
+            Program::Clip(_) | Program::PathPlayback(_) | Program::Fetching(_) | Program::Obedience(_)
+        );
         (is_trick && self.body.since == now).then_some(&self.body.action)
+    }
+
+    /// Whether a cue set off the trick that the dog is doing.
+    pub fn is_answering_cue(&self) -> bool {
+        self.activity.is_cued
     }
 
     pub fn has_too_many_treats(&self) -> bool {
@@ -260,9 +279,9 @@ impl Dog {
     }
 
     /// Turns the dog's ears toward a sound that is not a word from its trainer, such as a bang or a bark.
-    pub(super) fn overhear(&mut self, source: Vec2) {
+    pub(super) fn overhear(&mut self, source: Vec2, noise: Stimulus) {
         self.sound_side = self.body.angle_to(source);
-        self.stimuli.push(Stimulus::Noise);
+        self.stimuli.push(noise);
     }
 
     /// Tosses the dog a treat, which lands a step away on the side that keeps the dog in front of its trainer.
@@ -284,16 +303,17 @@ impl Dog {
         if around.signalling || self.stimuli.iter().any(|stimulus| !matches!(stimulus, Stimulus::Noise)) {
             self.sound_side = self.body.angle_to(around.trainer.position);
         }
-        let reactions = self.brain.tick(seconds(around.now), self.situation(&around), self.stimuli.drain(..));
+        let situation = self.situation(&around);
+        let reactions = self.brain.tick(seconds(around.now), situation, self.stimuli.drain(..));
         let mut events: Vec<Event> =
             reactions.into_iter().filter_map(|reaction| event(id, &self.brain, reaction)).collect();
 
-        self.heel(around.map, around.now);
-        let is_heeling = self.heeling.is_behind();
-        let is_new = self.activity != self.brain.activity() || self.was_heeling;
+        self.trail(around.map, around.now);
+        let is_trailing = self.trailing.is_behind();
+        let is_new = self.activity != self.brain.activity() || self.was_trailing;
         self.activity = self.brain.activity();
-        self.was_heeling = is_heeling;
-        if is_heeling {
+        self.was_trailing = is_trailing;
+        if is_trailing {
             self.program = Program::None;
             self.finished = false;
             self.gaze = None;
@@ -308,14 +328,17 @@ impl Dog {
         if let Some(sound) = self.body.advance(around.map, self.brain.temper()) {
             if sound == CRUNCH && self.body.clip() == "eat" && !self.has_swallowed {
                 self.has_swallowed = true;
-                self.treats.pop_front();
+                match (self.activity.target, &mut around.props) {
+                    (Target::Bait, Some(props)) => props.remove(Thing::Bait),
+                    _ => _ = self.treats.pop_front(),
+                }
             }
             events.push(Event::Sound { dog: id, sound: sound.into() });
         }
         events
     }
 
-    fn situation(&self, around: &Surroundings) -> Situation {
+    fn situation(&mut self, around: &Surroundings) -> Situation {
         let position = self.body.position;
         let heading = self.body.heading;
         let following = if let Program::LureFollowing(following) = &self.program { Some(following) } else { None };
@@ -326,7 +349,7 @@ impl Dog {
         situation.trainer_away = position.distance(around.trainer.position) > AWAY && around.now >= self.resigned_until;
         situation.speech = around.signalling;
         situation.lure = around.lure.is_some();
-        situation.ball = around.ball.is_some();
+        situation.circumstances = self.awareness.update(&self.body, self.activity.action, around);
         situation.butterfly = self.place() == GARDEN && position.distance(around.butterfly.xz()) < NOTICES_BUTTERFLY;
         let body = &mut situation.body;
         body.place = position;

@@ -1,4 +1,4 @@
-//! Heeling: a dog follows its person from room to room, through the doors that they have passed.
+//! Trailing: a dog follows its person from room to room, through the doors that they have passed.
 
 use std::collections::VecDeque;
 
@@ -37,7 +37,7 @@ impl Leader {
 }
 
 #[derive(Default)]
-pub(super) struct Heeling {
+pub(super) struct Trailing {
     /// The person whom the dog follows. It is None until the dog has first been placed.
     leader: Option<PersonId>,
     /// The places that the dog's leader has entered since leaving the place that the dog is in, oldest first.
@@ -47,7 +47,7 @@ pub(super) struct Heeling {
     ticks: u64,
 }
 
-impl Heeling {
+impl Trailing {
     pub fn is_behind(&self) -> bool {
         !self.ahead.is_empty()
     }
@@ -61,51 +61,51 @@ impl Dog {
     /// Chooses whom the dog follows, and notes any door that they have passed. A trainer who is not the owner can start
     /// to lead the dog only from the place that it is in or is heading for. Otherwise it follows its owner.
     pub(in crate::creatures) fn keep_to(&mut self, map: &Map, owner: Leader, trainer: Leader) {
-        let bound_for = self.heeling.ahead.back().copied().unwrap_or(self.place());
+        let bound_for = self.trailing.ahead.back().copied().unwrap_or(self.place());
         let leader =
-            if trainer.place == bound_for || self.heeling.leader == Some(trainer.id) { trainer } else { owner };
+            if trainer.place == bound_for || self.trailing.leader == Some(trainer.id) { trainer } else { owner };
         if leader.id != self.attention.trainer {
             self.attention = Attention::new(leader.id);
         }
-        let last_leader = self.heeling.leader.replace(leader.id);
+        let last_leader = self.trailing.leader.replace(leader.id);
         if last_leader.is_none() {
             return self.settle(map, leader);
         }
         if leader.place != bound_for {
             let door = navigation::door_between(map, bound_for, leader.place).map(|door| map.doors[door].centre());
             let has_walked = door.is_some_and(|door| door.distance(leader.placement.position) < JUST_THROUGH);
-            if let Some(index) = self.heeling.ahead.iter().position(|place| *place == leader.place) {
-                self.heeling.ahead.truncate(index + 1);
+            if let Some(index) = self.trailing.ahead.iter().position(|place| *place == leader.place) {
+                self.trailing.ahead.truncate(index + 1);
             } else if leader.place == self.place() {
-                self.stop_heeling(map);
+                self.stop_trailing(map);
             } else if has_walked && last_leader == Some(leader.id) {
-                self.heeling.ahead.push_back(leader.place);
+                self.trailing.ahead.push_back(leader.place);
             } else {
                 self.put_beside(map, leader);
             }
         }
-        if self.heeling.ahead.len() > MAX_DOORS_BEHIND || self.heeling.ticks > PATIENCE_TICKS {
+        if self.trailing.ahead.len() > MAX_DOORS_BEHIND || self.trailing.ticks > PATIENCE_TICKS {
             self.put_beside(map, leader);
         }
     }
 
     /// Moves a dog that has fallen behind its person, for one tick, toward the next door on their trail and through it.
-    pub(super) fn heel(&mut self, map: &Map, now: u64) {
-        let heeling = &mut self.heeling;
+    pub(super) fn trail(&mut self, map: &Map, now: u64) {
+        let trailing = &mut self.trailing;
         let body = &mut self.body;
-        let Some(&next) = heeling.ahead.front() else { return };
+        let Some(&next) = trailing.ahead.front() else { return };
         if body.place == next {
-            heeling.is_lined_up = false;
-            heeling.ticks = 0;
-            heeling.ahead.pop_front();
-            return if heeling.is_behind() { self.heel(map, now) } else { self.stop_heeling(map) };
+            trailing.is_lined_up = false;
+            trailing.ticks = 0;
+            trailing.ahead.pop_front();
+            return if trailing.is_behind() { self.trail(map, now) } else { self.stop_trailing(map) };
         }
-        heeling.ticks += 1;
+        trailing.ticks += 1;
         body.begin(None, now);
         let Some(door) = navigation::door_between(map, body.place, next) else { return };
         let [before, beyond] = [body.place, next].map(|side| navigation::doorstep(&map.doors[door], side));
-        heeling.is_lined_up |= body.position.distance(before) < ON_DOORSTEP;
-        if heeling.is_lined_up {
+        trailing.is_lined_up |= body.position.distance(before) < ON_DOORSTEP;
+        if trailing.is_lined_up {
             body.hurry_through(door, beyond, now);
         } else {
             body.hurry_to(map, before, now);
@@ -130,12 +130,12 @@ impl Dog {
         self.body.place = leader.place;
         self.body.position = spot;
         self.body.heading = heading_of(person - spot);
-        self.stop_heeling(map);
+        self.stop_trailing(map);
     }
 
     /// Stops the dog from hurrying after its person, and drops any of its uneaten treats that lie in other places.
-    fn stop_heeling(&mut self, map: &Map) {
-        self.heeling = Heeling { leader: self.heeling.leader, ..Heeling::default() };
+    fn stop_trailing(&mut self, map: &Map) {
+        self.trailing = Trailing { leader: self.trailing.leader, ..Trailing::default() };
         self.treats.retain(|treat| map.is_within(self.body.place, treat.spot));
     }
 }
