@@ -3,7 +3,7 @@
 
 use courtyard_link::Link;
 use courtyard_protocol::walk::on_ground;
-use courtyard_protocol::{Event, seconds};
+use courtyard_protocol::{Event, Thing, seconds};
 use glam::{Quat, Vec3};
 use serde_json::Value;
 
@@ -19,11 +19,16 @@ pub struct Observation {
     pub since: f64,
     pub pos: Vec3,
     pub heading: f32,
-    pub paw: Vec3,
+    pub nose: Vec3,
+pub paw: Vec3,
     pub tail: Vec3,
     pub posture: String,
     pub carrying: bool,
     pub ears: f32,
+    /// Where the trainer is holding their empty hand, if it is raised.
+    pub hand: Option<Vec3>,
+    /// The things that lie in view, each with its name in the command `put`.
+    pub things: Vec<(String, Vec3)>,
     /// For each word or gesture that the dog noticed in this tick, whether it knew it as a cue.
     pub heard: Vec<bool>,
 }
@@ -35,7 +40,8 @@ impl Observation {
         let named = || answer["dogs"].as_array().into_iter().flatten().filter(|dog| dog["name"] == *name);
         let dog = named().find(|dog| dog["owner"] == answer["me"]["name"]).or(named().next()).unwrap_or(&Value::Null);
         let events = answer["events"].as_array().into_iter().flatten().filter(|event| event["dog"] == *name);
-        let number = |value: &Value| value.as_f64().unwrap_or_default();
+        let things = answer["things"].as_array().into_iter().flatten();
+let number = |value: &Value| value.as_f64().unwrap_or_default();
         let point = |value: &Value| Vec3::from([0, 1, 2].map(|axis| number(&value[axis]) as f32));
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         Self {
@@ -45,11 +51,14 @@ impl Observation {
             since: number(&dog["since"]),
             pos: point(&dog["pos"]),
             heading: number(&dog["heading"]) as f32,
-            paw: point(&dog["paw"]),
+            nose: point(&dog["nose"]),
+paw: point(&dog["paw"]),
             tail: point(&dog["tail"]),
             posture: text(&dog["posture"]),
             carrying: dog["carrying"] == true,
             ears: number(&dog["ears"]) as f32,
+            hand: Some(&answer["me"]["hand"]).filter(|hand| !hand.is_null()).map(point),
+            things: things.map(|thing| (text(&thing["kind"]), point(&thing["pos"]))).collect(),
             heard: events.filter_map(|event| event["known"].as_bool()).collect(),
         }
     }
@@ -68,6 +77,7 @@ impl Observation {
         let Some(dog) = view.my_dog() else { return Self { time, me, ..Self::default() } };
         let motion = dog.motion;
         let parts = view.parts_of(dog);
+let things = Thing::PROPS.into_iter().flat_map(|(kind, name)| view.things_of(kind).map(|(_, at)| (name.into(), at)));
         Self {
             time,
             me,
@@ -75,13 +85,21 @@ impl Observation {
             since: seconds(dog.since),
             pos: on_ground(motion.footing.position()),
             heading: motion.footing.heading(),
-            paw: parts.paw,
+            nose: parts.nose,
+paw: parts.paw,
             tail: parts.tail,
             posture: view.rig.posture(motion.stance).unwrap_or_default().into(),
             carrying: motion.carrying,
             ears: f32::from(motion.ears.0) / 255.0,
-            heard: heard.collect(),
+            hand: view.things.get(&(Thing::Hand, view.my_id)).copied(),
+things: things.collect(),
+heard: heard.collect(),
         }
+    }
+
+    /// Where the thing of this name lies, if it is in view.
+    pub fn thing(&self, name: &str) -> Option<Vec3> {
+        self.things.iter().find(|(kind, _)| kind == name).map(|(_, place)| *place)
     }
 
     /// Converts a point from the dog's frame, in which it faces +Z, to the world's.

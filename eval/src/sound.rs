@@ -31,6 +31,16 @@ pub fn silence(seconds: f32) -> Vec<f32> {
     vec![0.0; (seconds * RATE as f32) as usize]
 }
 
+/// Returns the sound of a toy clicker: a strip of metal that rings for a few milliseconds.
+pub fn click() -> Vec<f32> {
+    let sample = |index: usize| {
+        let seconds = index as f32 / RATE as f32;
+        let ring: f32 = [2300.0, 3700.0, 5200.0].iter().map(|hertz| (TAU * hertz * seconds).sin()).sum();
+        0.25 * ring * (-seconds / 0.002).exp()
+    };
+    (0..RATE as usize / 5).map(sample).collect()
+}
+
 pub fn power(samples: &[f32]) -> f32 {
     samples.iter().map(|sample| sample * sample).sum::<f32>() / samples.len().max(1) as f32
 }

@@ -19,6 +19,11 @@ const LEAD_FRAMES: usize = 28;
 pub(crate) const ONSET_DB: f32 = 4.0;
 /// How many of the last eight frames must be loud to start a phrase.
 const ONSET_FRAMES: usize = 5;
+/// How far a sound that is too short to start a phrase must rise above the background noise to be reported as a bang, in
+/// dB. A clicker in a quiet room is such a sound.
+const BANG_DB: f32 = 20.0;
+/// How many frames after its loudest one a bang is reported, if no phrase has begun by then.
+const BANG_FRAMES: usize = 10;
 /// The number of frames after which a sound that is still steady is taken for a new background, such as a fan.
 const STEADY_FRAMES: usize = 240;
 /// How far below the last phrase's peak, in dB, a sound may be and still start a new phrase straight after it. Quieter
@@ -35,7 +40,9 @@ pub(crate) struct EndpointDetector {
     lead: VecDeque<Frame>,
     /// A bit for each of the last eight frames, set if it was loud enough to start a phrase.
     loud_lately: u8,
-    phrase: Option<Phrase>,
+    /// The prominence in dB of a loud frame that has started no phrase, and how many frames ago it came.
+bang: Option<(f32, usize)>,
+phrase: Option<Phrase>,
     talk: BackgroundTalk,
     /// The level in dB that a sound must pass to start a phrase, while the last one is still recent.
     hangover_threshold: Option<f32>,
@@ -83,20 +90,37 @@ impl EndpointDetector {
         self.lead.push_back(frame);
         self.hangover_threshold =
             self.hangover_threshold.map(|bar| bar - HANGOVER_FALL_DB).filter(|&bar| bar > decibels(SILENCE));
-        let is_loud =
-            self.floor.prominence(&frame) > ONSET_DB && self.hangover_threshold.is_none_or(|bar| level(&frame) > bar);
+        let prominence = self.floor.prominence(&frame);
+let is_loud = prominence > ONSET_DB && self.hangover_threshold.is_none_or(|bar| level(&frame) > bar);
         self.loud_lately = self.loud_lately << 1 | u8::from(is_loud);
         let loud = self.loud_lately.count_ones() as usize;
         if loud < ONSET_FRAMES || self.is_deaf {
+            self.await_bang(if is_loud && !self.is_deaf { prominence } else { 0.0 }, frames_late, heard);
             self.floor.learn(frame);
             return None;
         }
         self.loud_lately = 0;
+        self.bang = None;
         let lead: Vec<Frame> = self.lead.drain(..).collect();
         let seconds_ago = (frames_late + loud) as f32 * Cepstrum::SECONDS;
         heard.push(Hearing::Begins { noise: cepstrum(&self.floor.spectrum), seconds_ago });
         heard.push(Hearing::Continues(lead.iter().map(cepstrum).collect()));
         Some(Phrase::new(lead))
+    }
+
+    /// Follows a sound that is too short to start a phrase, and reports it whole once it is over. `prominence` is the
+    /// latest frame's.
+    fn await_bang(&mut self, prominence: f32, frames_late: usize, heard: &mut Vec<Hearing>) {
+        self.bang = match self.bang {
+            Some((peak, age)) if peak >= prominence => Some((peak, age + 1)),
+            _ => (prominence >= BANG_DB).then_some((prominence, 0)),
+        };
+        if self.bang.take_if(|(_, age)| *age == BANG_FRAMES).is_some() {
+            let seconds_ago = (frames_late + BANG_FRAMES) as f32 * Cepstrum::SECONDS;
+            heard.push(Hearing::Begins { noise: cepstrum(&self.floor.spectrum), seconds_ago });
+            heard.push(Hearing::Continues(self.lead.iter().map(cepstrum).collect()));
+            heard.push(Hearing::Abandoned);
+        }
     }
 
     /// Adds a frame to the phrase under way, and reports its end if it has ended. Returns the phrase if it goes on.

@@ -76,7 +76,7 @@ pub enum Hearing {
     Clipped,
     /// The sound that began with [`Hearing::Begins`] was a word, and is over.
     Ends,
-    /// The sound that began with [`Hearing::Begins`] is to be discarded: it was a bang, steady noise or long talk, or
+    /// The sound that began with [`Hearing::Begins`] is no word: it was a bang, steady noise or long talk, or
     /// the ear was reset.
     Abandoned,
 }

@@ -4,12 +4,16 @@
 mod chains;
 mod clicker;
 mod company;
+mod conditions;
 mod cues;
 mod guided;
 mod home;
 mod keeping;
 mod life;
 mod luring;
+mod markers;
+mod obedience;
+mod schedules;
 mod shaping;
 mod signals;
 mod unlearning;
@@ -17,6 +21,7 @@ mod unlearning;
 use anyhow::ensure;
 use rayon::prelude::*;
 
+use crate::acoustics::in_room;
 use crate::report::{Figure, Report, Target};
 use crate::stage::{Script, Stage, perform};
 use crate::trainer::Trainer;
@@ -45,6 +50,19 @@ impl Materials {
         let ample: Vec<&Speaker> = self.speakers.iter().filter(is_ample).collect();
         let speakers = if ample.is_empty() { self.speakers.iter().collect() } else { ample };
         speakers[seed as usize % speakers.len()]
+    }
+
+    /// Returns a seed's clicking sound. Seeds cycle through the short recorded sounds and a synthetic click, first as they
+    /// are and then in a room.
+    fn click(&self, seed: u64) -> VoiceClip {
+        let short = self.sounds.iter().filter(|it| it.sound.seconds() < 1.0 && !it.word().is_some_and(|kind| kind == "whistle" || kind == "other"));
+        let clicks = Vec::from_iter(short.cloned().chain([VoiceClip::of(&crate::sound::click())]));
+        let click = &clicks[seed as usize % clicks.len()];
+        let round = seed as usize / clicks.len();
+        match self.rooms.get(round / 2).filter(|_| !round.is_multiple_of(2)) {
+            Some(room) => VoiceClip::of(&in_room(click.sound.samples(), room.sound.samples())),
+            None => click.clone(),
+        }
     }
 
     fn trainer(&self, seed: u64) -> Trainer {
@@ -130,7 +148,8 @@ pub fn measure(materials: &Materials, seeds: u64, only: &[String]) -> anyhow::Re
     let first = [clicker::LESSONS, cues::LESSONS, guided::LESSONS, luring::LESSONS, shaping::LESSONS, chains::LESSONS];
     let further =
         [company::LESSONS, unlearning::LESSONS, signals::LESSONS, life::LESSONS, keeping::LESSONS, home::LESSONS];
-    let lessons = || first.into_iter().chain(further).flatten();
+    let advanced = [obedience::LESSONS, conditions::LESSONS, markers::LESSONS, schedules::LESSONS];
+let lessons = || first.into_iter().chain(further).chain(advanced).flatten();
     let names: Vec<&str> = lessons().map(|lesson| lesson.name).collect();
     for name in only {
         ensure!(names.contains(&name.as_str()), "no lesson is called {name:?}; there are: {}", names.join(", "));

@@ -82,9 +82,8 @@ async fn throw(trainer: &mut Trainer) -> Option<f32> {
 }
 
 /// Teaches fetching by degrees: rewards the dog whenever it brings the ball nearer than on at least half of its recent
-/// tries, until it fetches five throws running.
-async fn fetch(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
-    trainer.charge().await;
+/// tries, until it fetches five throws running. Returns the number of rewards.
+pub(super) async fn teach_fetch(trainer: &mut Trainer, run: &mut Run) -> Option<usize> {
     let mut returns: Vec<f32> = Vec::new();
     let mut rewards = 0;
     while returns.len() < 5 || returns.iter().rev().take(5).any(|nearest| *nearest > FETCHED) {
@@ -100,8 +99,10 @@ async fn fetch(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
         if trainer.judge(is_good).await {
             rewards += 1;
         }
-        returns.push(nearest);
-    }
+        returns.push(nearest); }
+Some(rewards) }
+
+async fn fetch(trainer: &mut Trainer, run: &mut Run) -> Option<()> { trainer.charge().await; let rewards = teach_fetch(trainer, run).await?;
     run.taught = Some((rewards, trainer.now() / 60.0));
     for _ in 0..TEST_THROWS {
         let is_fetched = throw(trainer).await.is_some_and(|nearest| nearest <= FETCHED);

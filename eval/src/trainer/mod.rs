@@ -1,9 +1,10 @@
 //! A scripted dog trainer with human faults, such as late and missed clicks. They see only an [`Observation`], and
-//! never play the same voice clip twice.
+//! never test a cue with a voice clip that the dog has been taught with.
 //!
 //! A method returns `None` if the trainer gave up, or ran out of clips.
 
 mod chaining;
+mod exercises;
 mod luring;
 mod shaping;
 
@@ -19,14 +20,15 @@ use rand::{RngExt, SeedableRng};
 use crate::stage::{Mailbox, Observation, ScriptCommand};
 use crate::voices::{Speaker, VoiceClip};
 pub use chaining::Timing;
+pub use exercises::Exercise;
 pub use luring::{LurePath, mean_gap};
 
 /// The tricks that every dog is born with.
 pub const TRICKS: [&str; 9] = ["sit", "down", "beg", "shake", "spin", "roll_over", "bow", "jump", "bark"];
 
-/// The actions that count as tricks besides the inborn ones: fetching, and the first four tricks that a dog learns by
+/// The other actions that count as tricks: fetching, the exercises, and the first four tricks that a dog learns by
 /// luring.
-const OTHER_TRICKS: [&str; 5] = ["fetch", "trick-1", "trick-2", "trick-3", "trick-4"];
+const OTHER_TRICKS: [&str; 10] = ["fetch", "come", "heel", "go_to", "touch", "leave", "trick-1", "trick-2", "trick-3", "trick-4"];
 
 /// The range of the delay from seeing a trick to clicking, in seconds.
 const CLICK_LAG: Range<f64> = 0.2..0.8;
@@ -46,6 +48,9 @@ const ANSWER_SECONDS: f64 = 1.2;
 const PATIENCE_SECONDS: f64 = 30.0;
 /// How many of the dog's unprompted tricks the trainer watches while waiting for the wanted one, before giving up.
 const PATIENCE_OFFERS: usize = 150;
+
+/// How many times one word can be said in a lesson that plays its clips over and over.
+const MAX_REPLAYS: usize = 600;
 
 /// The dog's response to a cue.
 pub struct Response {
@@ -111,6 +116,18 @@ impl Trainer {
     pub fn without_takes(&mut self) -> Self {
         let new = Self::new(&Speaker { words: Vec::new() }, self.random.random());
         Self { clicks_after_word: self.clicks_after_word, ..new }
+    }
+
+    /// For a lesson that needs more clips than a speaker has: takes `count` clips of each word out of the trainer's supply,
+    /// and returns them for the test. The rest are then played over and over.
+    pub fn hold_back_takes(&mut self, count: usize) -> Vec<Vec<VoiceClip>> {
+        let hold_back = |takes: &mut Vec<VoiceClip>| {
+            let unheard = Vec::from_iter(takes.drain(..count.min(takes.len().saturating_sub(3))));
+            *takes = takes.iter().rev().cycle().take(MAX_REPLAYS).cloned().collect();
+            takes.reverse();
+            unheard
+        };
+        self.takes.iter_mut().map(hold_back).collect()
     }
 
     pub fn command(&mut self, command: impl Into<ScriptCommand>) {

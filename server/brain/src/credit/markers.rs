@@ -16,6 +16,10 @@ const PAIRING_SECONDS: f64 = 2.0;
 /// no marker between. A later one is a reaction to the trick.
 const CUEING_SECONDS: f64 = 0.4;
 
+/// The least time by which a bang must come before a treat to be paired with it. The sound of the key that tosses the
+/// treat comes later.
+const MIN_BANG_LEAD_SECONDS: f64 = 0.15;
+
 impl Knowledge {
     /// The markers and release cues, with the signals that may become one.
     pub fn markers(&self) -> impl Iterator<Item = (CueId, &Marker)> {
@@ -70,8 +74,11 @@ impl Knowledge {
     /// Pairs the last signal of each kind with a treat that nothing had announced, and that was tossed at the time `at`.
     /// `rewarded` is the performance that the treat rewarded, if any.
     pub fn pair_signals_with_treat(&mut self, at: f64, rewarded: Option<&Performance>) {
+        let mut latest = at;
         for kind in SIGNALS {
-            let Some(word) = self.last_signal_before(kind, at).filter(|word| at - word.noticed <= PAIRING_SECONDS)
+            // A bang counts only ahead of any word that was paired, since keys clatter as a trainer reaches for the treat.
+            let before = if kind == Percept::Bang { latest - MIN_BANG_LEAD_SECONDS } else { at };
+            let Some(word) = self.last_signal_before(kind, before).filter(|word| at - word.noticed <= PAIRING_SECONDS)
             else {
                 continue;
             };
@@ -84,7 +91,8 @@ impl Knowledge {
             });
             if !has_other_use && let Some(marker) = self.marker_for(&word) {
                 marker.pair_with_treat();
-                self.note_paired(&word);
+self.note_paired(&word);
+latest = latest.min(word.began);
             }
         }
     }
