@@ -20,7 +20,7 @@ pub struct Observation {
     pub pos: Vec3,
     pub heading: f32,
     pub nose: Vec3,
-pub paw: Vec3,
+    pub paw: Vec3,
     pub tail: Vec3,
     pub posture: String,
     pub carrying: bool,
@@ -41,7 +41,7 @@ impl Observation {
         let dog = named().find(|dog| dog["owner"] == answer["me"]["name"]).or(named().next()).unwrap_or(&Value::Null);
         let events = answer["events"].as_array().into_iter().flatten().filter(|event| event["dog"] == *name);
         let things = answer["things"].as_array().into_iter().flatten();
-let number = |value: &Value| value.as_f64().unwrap_or_default();
+        let number = |value: &Value| value.as_f64().unwrap_or_default();
         let point = |value: &Value| Vec3::from([0, 1, 2].map(|axis| number(&value[axis]) as f32));
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         Self {
@@ -52,7 +52,7 @@ let number = |value: &Value| value.as_f64().unwrap_or_default();
             pos: point(&dog["pos"]),
             heading: number(&dog["heading"]) as f32,
             nose: point(&dog["nose"]),
-paw: point(&dog["paw"]),
+            paw: point(&dog["paw"]),
             tail: point(&dog["tail"]),
             posture: text(&dog["posture"]),
             carrying: dog["carrying"] == true,
@@ -77,7 +77,8 @@ paw: point(&dog["paw"]),
         let Some(dog) = view.my_dog() else { return Self { time, me, ..Self::default() } };
         let motion = dog.motion;
         let parts = view.parts_of(dog);
-let things = Thing::PROPS.into_iter().flat_map(|(kind, name)| view.things_of(kind).map(|(_, at)| (name.into(), at)));
+        let things =
+            Thing::PROPS.into_iter().flat_map(|(kind, name)| view.things_of(kind).map(|(_, at)| (name.into(), at)));
         Self {
             time,
             me,
@@ -86,14 +87,14 @@ let things = Thing::PROPS.into_iter().flat_map(|(kind, name)| view.things_of(kin
             pos: on_ground(motion.footing.position()),
             heading: motion.footing.heading(),
             nose: parts.nose,
-paw: parts.paw,
+            paw: parts.paw,
             tail: parts.tail,
             posture: view.rig.posture(motion.stance).unwrap_or_default().into(),
             carrying: motion.carrying,
             ears: f32::from(motion.ears.0) / 255.0,
             hand: view.things.get(&(Thing::Hand, view.my_id)).copied(),
-things: things.collect(),
-heard: heard.collect(),
+            things: things.collect(),
+            heard: heard.collect(),
         }
     }
 

@@ -41,8 +41,8 @@ pub(crate) struct EndpointDetector {
     /// A bit for each of the last eight frames, set if it was loud enough to start a phrase.
     loud_lately: u8,
     /// The prominence in dB of a loud frame that has started no phrase, and how many frames ago it came.
-bang: Option<(f32, usize)>,
-phrase: Option<Phrase>,
+    bang: Option<(f32, usize)>,
+    phrase: Option<Phrase>,
     talk: BackgroundTalk,
     /// The level in dB that a sound must pass to start a phrase, while the last one is still recent.
     hangover_threshold: Option<f32>,
@@ -91,7 +91,7 @@ impl EndpointDetector {
         self.hangover_threshold =
             self.hangover_threshold.map(|bar| bar - HANGOVER_FALL_DB).filter(|&bar| bar > decibels(SILENCE));
         let prominence = self.floor.prominence(&frame);
-let is_loud = prominence > ONSET_DB && self.hangover_threshold.is_none_or(|bar| level(&frame) > bar);
+        let is_loud = prominence > ONSET_DB && self.hangover_threshold.is_none_or(|bar| level(&frame) > bar);
         self.loud_lately = self.loud_lately << 1 | u8::from(is_loud);
         let loud = self.loud_lately.count_ones() as usize;
         if loud < ONSET_FRAMES || self.is_deaf {

@@ -25,8 +25,16 @@ const PLACES: [Vec2; 2] = [Vec2::new(-4.0, 6.0), Vec2::new(4.0, 7.0)];
 const CUES_PER_VISIT: usize = 5;
 
 pub(super) const LESSONS: &[Lesson] = &[
-    Lesson::new("word_pairs", |materials, seed| word_pairs(materials, seed, false), &[Pooled("answered", AtLeast(0.85))]),
-    Lesson::new("typed_pairs", |materials, seed| word_pairs(materials, seed, true), &[Pooled("answered", AtLeast(0.85))]),
+    Lesson::new(
+        "word_pairs",
+        |materials, seed| word_pairs(materials, seed, false),
+        &[Pooled("answered", AtLeast(0.85))],
+    ),
+    Lesson::new(
+        "typed_pairs",
+        |materials, seed| word_pairs(materials, seed, true),
+        &[Pooled("answered", AtLeast(0.85))],
+    ),
     Lesson::new(
         "place",
         |materials, seed| alone(materials, seed, place),

@@ -5,7 +5,7 @@ use rand::RngExt;
 use super::Summary::Pooled;
 use super::clicker::{CAPTURING_REWARDS, alone, watch_offers};
 use super::{Lesson, Materials, Run, teach};
-use crate::report::Target::{AtLeast, AtMost};
+use crate::report::Target::{self, AtLeast, AtMost};
 use crate::sound::{amplified, whistle};
 use crate::stage::{InProcess, ScriptCommand};
 use crate::trainer::Trainer;
@@ -22,15 +22,28 @@ pub(super) const LESSONS: &[Lesson] = &[
         "whistled_marker",
         |materials, seed| {
             alone(materials, seed, async |trainer, run| {
-                trainer.takes[0] = (0..40).map(|_| VoiceClip::of(&whistle(seed as usize, &mut trainer.random))).collect();
+                trainer.takes[0] =
+                    (0..40).map(|_| VoiceClip::of(&whistle(seed as usize, &mut trainer.random))).collect();
                 marker(trainer, run).await
             })
         },
         FIGURES,
     ),
     Lesson::new("real_clicker", real_clicker, FIGURES),
-    Lesson::new("by_voice_alone", |materials, seed| alone(materials, seed, by_voice), &[Pooled("answered", AtLeast(0.9))]),
-    Lesson::new("praise", praise, &[Pooled("praise_became_a_cue", AtMost(0.05)), Pooled("answered", AtLeast(0.9))]),
+    Lesson::new(
+        "by_voice_alone",
+        |materials, seed| alone(materials, seed, by_voice),
+        &[Pooled("answered", AtLeast(0.9))],
+    ),
+    Lesson::new(
+        "praise",
+        praise,
+        &[
+            Pooled("became_a_cue", AtMost(0.0)),
+            Pooled("became_a_cue_when_late", Target::None),
+            Pooled("answered", AtLeast(0.9)),
+        ],
+    ),
 ];
 
 /// Gives the trainer's first word, and then a treat.
@@ -124,7 +137,8 @@ async fn by_voice(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     Some(())
 }
 
-/// Captures and names a sit, with a word of praise after every click. Its delay depends on the seed.
+/// Captures and names a sit, with a word of praise after every click. Its delay depends on the seed. Praise is
+/// late if it begins after the dog has eaten, which is when a trainer might also give the next cue.
 fn praise(materials: &Materials, seed: u64) -> Vec<Run> {
     let delay = [0.2, 0.8, 1.5, 2.5][seed as usize % 4];
     teach(&mut InProcess::new(seed, 1, 0), vec![materials.trainer(seed)], async |_, trainer, run| {
@@ -136,8 +150,9 @@ fn praise(materials: &Materials, seed: u64) -> Vec<Run> {
                 trainer.wait_random(0.05..0.5).await;
                 trainer.say(0).await?;
             }
-            trainer.react_late().await;
-            trainer.click_and_treat().await;
+            if !trainer.judge(true).await {
+                continue;
+            }
             trainer.wait_random(delay..delay + 0.4).await;
             let praise = trainer.takes[1].pop()?;
             trainer.command(ScriptCommand::Say(praise));
@@ -153,7 +168,7 @@ fn praise(materials: &Materials, seed: u64) -> Vec<Run> {
             let take = trainer.takes[0].pop()?;
             run.record("answered", trainer.cue(take, Some("sit")).await.right);
         }
-        run.record("praise_became_a_cue", 2 * obeyed >= TESTS);
+        run.record(if delay < 1.4 { "became_a_cue" } else { "became_a_cue_when_late" }, 2 * obeyed >= TESTS);
         Some(())
     })
 }

@@ -55,7 +55,9 @@ impl Materials {
     /// Returns a seed's clicking sound. Seeds cycle through the short recorded sounds and a synthetic click, first as they
     /// are and then in a room.
     fn click(&self, seed: u64) -> VoiceClip {
-        let short = self.sounds.iter().filter(|it| it.sound.seconds() < 1.0 && !it.word().is_some_and(|kind| kind == "whistle" || kind == "other"));
+        let short = self.sounds.iter().filter(|it| {
+            it.sound.seconds() < 1.0 && !it.word().is_some_and(|kind| kind == "whistle" || kind == "other")
+        });
         let clicks = Vec::from_iter(short.cloned().chain([VoiceClip::of(&crate::sound::click())]));
         let click = &clicks[seed as usize % clicks.len()];
         let round = seed as usize / clicks.len();
@@ -149,7 +151,7 @@ pub fn measure(materials: &Materials, seeds: u64, only: &[String]) -> anyhow::Re
     let further =
         [company::LESSONS, unlearning::LESSONS, signals::LESSONS, life::LESSONS, keeping::LESSONS, home::LESSONS];
     let advanced = [obedience::LESSONS, conditions::LESSONS, markers::LESSONS, schedules::LESSONS];
-let lessons = || first.into_iter().chain(further).chain(advanced).flatten();
+    let lessons = || first.into_iter().chain(further).chain(advanced).flatten();
     let names: Vec<&str> = lessons().map(|lesson| lesson.name).collect();
     for name in only {
         ensure!(names.contains(&name.as_str()), "no lesson is called {name:?}; there are: {}", names.join(", "));

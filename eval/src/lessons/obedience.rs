@@ -25,7 +25,8 @@ const STAY_STEPS: [(f64, f32); 9] =
 /// How many failed tries the trainer bears while building an exercise up.
 const MAX_SETBACKS: usize = 12;
 
-const ON_CUE: &[Summary] = &[Pooled("done_on_cue", AtLeast(0.9)), Pooled("within_10_minutes", AtLeast(0.9)), Worst("most_minutes", "minutes")];
+const ON_CUE: &[Summary] =
+    &[Pooled("done_on_cue", AtLeast(0.9)), Pooled("within_10_minutes", AtLeast(0.9)), Worst("most_minutes", "minutes")];
 
 const fn lesson(name: &'static str, run: fn(&Materials, u64) -> Vec<Run>, summaries: &'static [Summary]) -> Lesson {
     Lesson { minutes: AtMost(10.0), ..Lesson::new(name, run, summaries) }
@@ -37,7 +38,11 @@ pub(super) const LESSONS: &[Lesson] = &[
     lesson("stay", |materials, seed| alone(materials, seed, stay), ON_CUE),
     lesson("mat", |materials, seed| single(materials, seed, Exercise::Mat), ON_CUE),
     lesson("touch", |materials, seed| single(materials, seed, Exercise::Touch), ON_CUE),
-    lesson("leave_it", |materials, seed| single(materials, seed, Exercise::Leave), &[Pooled("done_on_cue", AtLeast(0.8))]),
+    lesson(
+        "leave_it",
+        |materials, seed| single(materials, seed, Exercise::Leave),
+        &[Pooled("done_on_cue", AtLeast(0.8))],
+    ),
     Lesson::new(
         "obedience_class",
         |materials, seed| alone(materials, seed, class),
@@ -88,7 +93,8 @@ async fn teach(trainer: &mut Trainer, exercise: Exercise, word: usize) -> Option
 /// Teaches a stay to a dog that sits on cue. The words are those for sit, stay and release.
 async fn teach_stay(trainer: &mut Trainer, words: [usize; 3]) -> Option<usize> {
     let sits = build_up(trainer, &SIT_STEPS, async |trainer, seconds| trainer.sit_for(words[0], seconds).await).await?;
-    let stay = async |trainer: &mut Trainer, (seconds, metres)| Some(trainer.stay_for(words, seconds, metres).await?[0]);
+    let stay =
+        async |trainer: &mut Trainer, (seconds, metres)| Some(trainer.stay_for(words, seconds, metres).await?[0]);
     Some(sits + build_up(trainer, &STAY_STEPS, stay).await?)
 }
 

@@ -41,7 +41,9 @@ pub(super) const LESSONS: &[Lesson] = &[
         |materials, seed| {
             let [constant, thinned] = [1, 5].map(|one_in| {
                 let mut trainer = materials.trainer(seed);
-                crate::stage::act(&mut InProcess::new(seed, 1, 0), &mut trainer, async |it| unpaid_answers(it, one_in).await)
+                crate::stage::act(&mut InProcess::new(seed, 1, 0), &mut trainer, async |it| {
+                    unpaid_answers(it, one_in).await
+                })
             });
             let mut run = Run::default();
             if let (Some(constant), Some(thinned)) = (constant, thinned) {

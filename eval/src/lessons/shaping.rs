@@ -99,10 +99,14 @@ pub(super) async fn teach_fetch(trainer: &mut Trainer, run: &mut Run) -> Option<
         if trainer.judge(is_good).await {
             rewards += 1;
         }
-        returns.push(nearest); }
-Some(rewards) }
+        returns.push(nearest);
+    }
+    Some(rewards)
+}
 
-async fn fetch(trainer: &mut Trainer, run: &mut Run) -> Option<()> { trainer.charge().await; let rewards = teach_fetch(trainer, run).await?;
+async fn fetch(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
+    trainer.charge().await;
+    let rewards = teach_fetch(trainer, run).await?;
     run.taught = Some((rewards, trainer.now() / 60.0));
     for _ in 0..TEST_THROWS {
         let is_fetched = throw(trainer).await.is_some_and(|nearest| nearest <= FETCHED);

@@ -172,7 +172,8 @@ impl Trainer {
                 6.0
             }
         };
-        let has_begun = |dog: &Observation| dog.doing == exercise.trick() || (exercise == Exercise::Come && dog.doing == "run");
+        let has_begun =
+            |dog: &Observation| dog.doing == exercise.trick() || (exercise == Exercise::Come && dog.doing == "run");
         let mut is_right = self.watch_for(patience, has_begun).await;
         if is_right {
             if let Some(word) = word {
@@ -189,13 +190,16 @@ impl Trainer {
     /// Waits for the moment at which an exercise that has begun is to be clicked. Returns whether it came.
     async fn await_result(&mut self, exercise: Exercise) -> bool {
         match exercise {
-            Exercise::Come => self.watch_for(8.0, |dog| distance_to_trainer(dog) <= ARRIVED_METRES || dog.doing == "stand").await,
+            Exercise::Come => {
+                self.watch_for(8.0, |dog| distance_to_trainer(dog) <= ARRIVED_METRES || dog.doing == "stand").await
+            }
             Exercise::Heel => {
                 self.wait(0.7).await;
                 distance_to_trainer(&self.look()) <= HEEL_METRES
             }
             Exercise::Mat => {
-                let is_on_mat = |dog: &Observation| dog.thing("mat").is_some_and(|mat| mat.distance(dog.pos) <= ON_MAT_METRES);
+                let is_on_mat =
+                    |dog: &Observation| dog.thing("mat").is_some_and(|mat| mat.distance(dog.pos) <= ON_MAT_METRES);
                 self.watch_for(10.0, is_on_mat).await
             }
             Exercise::Touch => {
@@ -301,14 +305,11 @@ impl Trainer {
         None
     }
 
-    /// Cues a sit, and rewards it after this many seconds. Returns whether the dog was still sitting.
+    /// Cues a sit, and rewards it after this many seconds. Returns whether the dog held the sit, and was rewarded.
     pub async fn sit_for(&mut self, word: usize, seconds: f64) -> Option<bool> {
         self.seat(word).await?;
         let has_held = !self.watch_for(seconds, |dog| dog.doing != "sit").await;
-        if has_held {
-            self.judge(true).await;
-        }
-        Some(has_held)
+        Some(has_held && self.judge(true).await)
     }
 
     /// Cues a sit, says the word for stay, walks `metres` away, and after `seconds` says the release word and rewards the

@@ -28,7 +28,8 @@ pub const TRICKS: [&str; 9] = ["sit", "down", "beg", "shake", "spin", "roll_over
 
 /// The other actions that count as tricks: fetching, the exercises, and the first four tricks that a dog learns by
 /// luring.
-const OTHER_TRICKS: [&str; 10] = ["fetch", "come", "heel", "go_to", "touch", "leave", "trick-1", "trick-2", "trick-3", "trick-4"];
+const OTHER_TRICKS: [&str; 10] =
+    ["fetch", "come", "heel", "go_to", "touch", "leave", "trick-1", "trick-2", "trick-3", "trick-4"];
 
 /// The range of the delay from seeing a trick to clicking, in seconds.
 const CLICK_LAG: Range<f64> = 0.2..0.8;

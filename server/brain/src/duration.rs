@@ -7,7 +7,7 @@ pub(crate) const LONGEST_SECONDS: f32 = 180.0;
 /// How long an untrained creature holds a trick.
 const USUAL_SECONDS: f32 = 1.8;
 /// How many times as long as it last had to wait for its reward a creature is ready to wait the next time.
-const MARGIN: f32 = 2.0;
+const MARGIN: f32 = 2.5;
 /// The shortest wait for a reward that teaches anything. Any trainer takes nearly this long to react.
 const SHORTEST_WAIT_SECONDS: f32 = 1.0;
 /// The share of its learned time that a trick done unasked keeps at each performance. A cued one keeps it all, so that a

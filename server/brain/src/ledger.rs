@@ -41,6 +41,8 @@ const BREATH_SECONDS: f64 = 0.6;
 /// The least time that a pose must have been held for a signal at its end to be a release cue, and must go on after a
 /// signal for that to be a cue to stay.
 const STAY_SECONDS: f64 = 1.5;
+/// How long after the creature has finished with a reward speech may still be praise for it.
+const LATE_PRAISE_SECONDS: f64 = 2.5;
 const MAX_PERFORMANCES: usize = 32;
 
 /// The trainer's verdict on a performance: a reward or a scolding.
@@ -109,6 +111,8 @@ pub(crate) struct Performance {
     pub was_released: bool,
     /// Whether the creature only happened on the trick's outcome, and had not chosen the trick.
     pub was_unplanned: bool,
+    /// The seconds for which the trick had already been kept up on an earlier cue, when this one carried it on.
+    held_before: f64,
     /// The time after which a word must begin to be a possible cue for this performance. Earlier words belong to the
     /// previous performance.
     attention_opens: f64,
@@ -159,13 +163,13 @@ impl Performance {
     pub fn seconds_held(&self) -> Option<f64> {
         let (_, at) = self.outcome.filter(|_| self.is_rewarded() && !self.is_lured() && !self.was_unplanned)?;
         let ended = self.ended.unwrap_or(at);
-        (self.was_released || at <= ended).then(|| at.min(ended) - self.began)
+        (self.was_released || at <= ended).then(|| self.held_before + at.min(ended) - self.began)
     }
 
     /// Whether a signal came after the trick had been kept up for a while, and just before its reward.
     pub fn ends_with(&self, word: &Activation) -> bool {
         let Some((_, at)) = self.outcome else { return false };
-        let before = word.began - self.began;
+        let before = self.held_before + word.began - self.began;
         let after = at - word.noticed;
         self.seconds_held().is_some() && before >= STAY_SECONDS && after < STAY_SECONDS.min(before / 2.0)
     }
@@ -173,7 +177,9 @@ impl Performance {
     /// Whether a signal came during the trick, which was then kept up for a while, as after "stay".
     pub fn goes_on_after(&self, word: &Activation) -> bool {
         word.began >= self.began
-            && self.seconds_held().is_some_and(|held| self.began + held >= word.noticed + STAY_SECONDS)
+            && self
+                .seconds_held()
+                .is_some_and(|held| self.began - self.held_before + held >= word.noticed + STAY_SECONDS)
     }
 
     /// Whether the word began clearly after the performance was rewarded or scolded. A word that begins at about the
@@ -239,7 +245,8 @@ impl Ledger {
     pub fn begin(&mut self, trick: Option<Trick>, prompt: Option<Prompt>, context: Context, now: f64) {
         // A cue for the trick that is under way carries it on, and takes over what comes of it.
         let is_same = |last: &mut Performance| last.trick == trick && last.ended == Some(now) && last.outcome.is_none();
-        self.performances.pop_back_if(is_same);
+        let carried_on = self.performances.pop_back_if(is_same).filter(|it| it.prompt.is_some() && prompt.is_some());
+        let held_before = carried_on.map_or(0.0, |earlier| earlier.held_before + now - earlier.began);
         let asked = prompt.as_ref().map_or(now, |prompt| prompt.word.began);
         let after = self.performances.back().and_then(|last| last.as_predecessor(asked));
         // A word belongs to one trick only.
@@ -254,6 +261,7 @@ impl Ledger {
             began: now,
             after,
             context,
+            held_before,
             attention_opens,
             praise_ended,
             ..Performance::default()
@@ -266,6 +274,12 @@ impl Ledger {
     pub fn has_reward_within(&self, moments: Range<f64>) -> bool {
         let marked = self.last().and_then(|last| last.outcome).map(|(_, at)| at);
         marked.into_iter().chain(self.reward_taken).any(|at| moments.contains(&at))
+    }
+
+    /// Whether the time `at` is soon after the creature finished with a reward, and no trick has begun since.
+    pub fn follows_reward(&self, at: f64) -> bool {
+        let is_latest = |taken: &f64| self.last().is_none_or(|last| !(*taken..at).contains(&last.began));
+        self.reward_taken.filter(is_latest).is_some_and(|taken| at <= taken + LATE_PRAISE_SECONDS)
     }
 
     pub fn note_reward_taken(&mut self, now: f64) {

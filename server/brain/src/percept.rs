@@ -146,6 +146,8 @@ pub(crate) struct Activation {
     pub context: Context,
     /// The word of the same kind that came just before this one, if any, and when that began.
     pub word_before: Option<(Observation, f64)>,
+    /// Whether the signal came soon after a reward and before the next trick, as praise does.
+    pub follows_reward: bool,
 }
 
 impl Activation {
@@ -231,6 +233,7 @@ pub(crate) struct PerceptTree {
     pub cues: BTreeMap<CueId, Cue>,
     /// Pairs of cues that could be mistaken for each other, the lower id first.
     pub alike: BTreeSet<(CueId, CueId)>,
+
     /// The activity of each inborn percept. Several are updated at every tick, so they are stored inline.
     inborn_traces: [Trace; INBORN.len()],
     cue_traces: BTreeMap<CueId, Trace>,
@@ -398,6 +401,7 @@ impl PerceptTree {
     pub fn forget(&mut self, cue: CueId) -> Option<CueModel> {
         self.memories.remove(&Percept::Cue(cue));
         self.cue_traces.remove(&cue);
+
         self.alike.retain(|&(a, b)| a != cue && b != cue);
         self.cues.remove(&cue).map(|cue| cue.model)
     }
@@ -410,7 +414,14 @@ mod tests {
     fn perceive(tree: &mut PerceptTree, time: f64, observation: Observation) -> Vec<(CueId, f32)> {
         let Reading { observation, matches } = tree.read(observation);
         tree.perceive(
-            &Activation { began: time, noticed: time, observation, context: Context::default(), word_before: None },
+            &Activation {
+                began: time,
+                noticed: time,
+                observation,
+                context: Context::default(),
+                word_before: None,
+                follows_reward: false,
+            },
             &matches,
         );
         matches.into_iter().map(|(cue, found)| (cue, found.relative_distance)).collect()

@@ -13,6 +13,8 @@ const AWAY: f32 = 0.08;
 /// The least and greatest width of the distribution of a trick's size or hold, as multiples of its inborn width.
 /// Rewards narrow it, and unrewarded performances widen it.
 const WIDTHS: (f32, f32) = (0.7, 1.5);
+/// The share of its usual variation that a trick's size has when it is done on cue.
+const CUED_WIDTH: f32 = 0.65;
 const WIDTH_STEP: f32 = 0.05;
 /// The value of a trick's hold parameter, from 0 to 1, at which its pose is held exactly as long as in its animation
 /// clip.
@@ -87,8 +89,9 @@ impl Shaping {
         Self { amount: spread(amount), hold: spread(USUAL_HOLD), aim: 0.0 }
     }
 
-    /// Draws the size and hold of one performance.
-    pub(crate) fn draw(&self, amount_width: f32, random: &mut ChaCha8Rng) -> Style {
+    /// Draws the size and hold of one performance. Its size varies less on cue.
+    pub(crate) fn draw(&self, amount_width: f32, is_cued: bool, random: &mut ChaCha8Rng) -> Style {
+        let amount_width = if is_cued { CUED_WIDTH * amount_width } else { amount_width };
         Style { amount: self.amount.draw(amount_width, random), hold: self.hold.draw(HOLD_WIDTH, random) }
     }
 

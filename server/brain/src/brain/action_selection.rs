@@ -179,7 +179,7 @@ impl Brain {
         let Some(skill) = repertoire.get(repertoire.base(link)) else { return false };
 
         let width = skill.amount().map_or(0.0, |amount| amount.spread);
-        let style = skill.shaping.draw(width, &mut self.random);
+        let style = skill.shaping.draw(width, performance.prompt.is_some(), &mut self.random);
         performance.links.push(Link { trick: link, began: self.now, style });
 
         let cue = performance.prompt.as_ref().map(|prompt| prompt.cue);

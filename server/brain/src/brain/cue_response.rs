@@ -36,6 +36,11 @@ const SECOND_WORD_SECONDS: f64 = 1.5;
 /// multiples of the match threshold.
 const CONDITION_BONUS: f32 = 0.5;
 
+/// How many times the usual match threshold a word may be from a cue that the creature expects just then.
+const EXPECTED_MATCH: f32 = 1.25;
+/// The time from the start of a cued pose within which a cue to stay is expected. After it, the release cue is.
+const EARLY_IN_POSE_SECONDS: f64 = 2.5;
+
 /// A signal that has been recognised as a cue, and the trick that it asks for.
 pub(super) struct RecognisedCue {
     word: Activation,
@@ -79,13 +84,16 @@ impl Brain {
 
     /// Responds to a signal that has been matched against the cues. A reliable cue wins outright, and interrupts
     /// whatever is under way.
-    pub(super) fn respond_to_reading(&mut self, reading: Reading, began: f64) {
+    pub(super) fn respond_to_reading(&mut self, mut reading: Reading, began: f64) {
+        self.favour_expected(&mut reading);
+        self.drop_outdone_markers(&mut reading);
         if self.respond_as_marker(&reading, began) {
             return;
         }
         let Reading { observation, matches } = reading;
         let word = self.activation(observation, began);
         self.knowledge.percepts.perceive(&word, &matches);
+        self.knowledge.note_heard(&word);
         self.notice_candidate_markers(&matches);
         // A pair is more specific than either of its words, so it wins over them.
         let (word, matches) = self.as_pair(&word).unwrap_or((word, matches));
@@ -133,6 +141,26 @@ impl Brain {
                 if let Observation::Spoken(phrase, _) = &word.observation {
                     self.explain_miss(phrase, nearest.map(|nearest| (nearest.cue, &nearest.found)));
                 }
+            }
+        }
+    }
+
+    /// Makes the words that belong in the pose which the creature is holding match more easily: a cue to stay in it, and
+    /// later its release cue. By then, the pose's own cue matches less easily.
+    fn favour_expected(&self, reading: &mut Reading) {
+        let Action::Trick(trick) = self.plan.what else { return };
+        if !self.activity.is_cued || !self.is_holding() {
+            return;
+        }
+        let is_early = self.now - self.activity.since < EARLY_IN_POSE_SECONDS;
+        for (cue, found) in &mut reading.matches {
+            let tuple = self.knowledge.tuples.get(trick, Some(*cue));
+            let is_stay = tuple.is_some_and(|it| !it.scope.conditions.is_empty() && it.scope.covers(self.context()));
+            let is_release = self.knowledge.markers().any(|(id, marker)| id == *cue && marker.releases());
+            if (is_stay && is_early) || (is_release && !is_early) {
+                found.relative_distance /= EXPECTED_MATCH;
+            } else if tuple.is_some() && !is_stay && !is_early {
+                found.relative_distance *= EXPECTED_MATCH;
             }
         }
     }

@@ -62,7 +62,7 @@ impl Brain {
         let is_sure = |(cue, found): &(CueId, Match)| {
             found.relative_distance <= SURE_MATCH && self.knowledge.tuples.is_obeyed(*cue)
         };
-        let is_across_reward = self.ledger.has_reward_within(last.began..began);
+        let is_across_reward = self.ledger.has_reward_within(last.began..began) || self.is_praise_before(last, began);
         let had_meaning = self.knowledge.obeyed_cues_matching(last).next().is_some() || self.knowledge.is_marker(last);
         if speaker != trainer || is_across_reward || had_meaning || reading.matches.iter().any(is_sure) {
             return None;

@@ -22,6 +22,9 @@ const TREAT_JOY: f32 = 0.1;
 /// The longest that the credit for a treat waits for the trainer to finish speaking.
 const MAX_TREAT_DELAY_SECONDS: f64 = 1.5;
 
+/// How much nearer to a word, in multiples of the match threshold, one model must be than another to fit it clearly better.
+const CLEARLY_BETTER: f32 = 0.1;
+
 /// A treat whose credit has yet to be given.
 #[derive(Clone, Copy)]
 pub(super) struct TossedTreat {
@@ -90,6 +93,21 @@ impl Brain {
             (fits_better || is_next_request) && self.knowledge.tuples.is_obeyed(*cue)
         };
         (!matched().any(is_rival)).then(|| (*id, found.clone()))
+    }
+
+    /// Removes the match of each marker that a cue for a trick fits clearly better, even a cue that is still being learned.
+    /// The word then only sounds like the marker.
+    pub(super) fn drop_outdone_markers(&self, reading: &mut Reading) {
+        let is_marker = |id: &CueId| self.knowledge.markers().any(|(other, _)| other == *id);
+        if !reading.matches.iter().any(|(id, _)| is_marker(id)) {
+            return;
+        }
+        let cues = Vec::from_iter(reading.matches.iter().filter(|(id, _)| !is_marker(id)).map(|(_, it)| it.clone()));
+        reading.matches.retain(|(id, found)| {
+            let outdoes =
+                |cue: &Match| cue.overlaps(found) && cue.relative_distance + CLEARLY_BETTER < found.relative_distance;
+            !is_marker(id) || !cues.iter().any(outdoes)
+        });
     }
 
     /// Whether a trick is under way, or has only just ended.

@@ -30,7 +30,7 @@ use crate::motives::Motives;
 use crate::percept::{Activation, Observation, Percept};
 use crate::repertoire::{Form, Repertoire};
 use crate::stimulus_control::StimulusControl;
-use crate::tuple::{TupleSpec, WAIT};
+use crate::tuple::{EAT, LOOK_FOR_FOOD, NUZZLE, TupleSpec, WAIT};
 use crate::{Action, Activity, Feeling, Reaction, Situation, Stimulus, Talent, Target, Temperament, Trick};
 use cue_response::RecognisedCue;
 pub use edit::EditError;
@@ -268,9 +268,28 @@ impl Brain {
         let last = if is_word { self.knowledge.percepts.activations(observation.leaf()).next_back() } else { None };
         let word_before = last
             .filter(|last| began - last.noticed <= PAIR_SECONDS && !self.ledger.has_reward_within(last.began..began))
+            .filter(|last| !self.is_praise_before(last, began))
             .filter(|last| last.observation.halves().is_none() && observation.halves().is_none())
             .map(|last| (last.observation.clone(), last.began));
-        Activation { began, noticed: self.now, observation, context: self.context(), word_before }
+        Activation {
+            began,
+            noticed: self.now,
+            observation,
+            context: self.context(),
+            word_before,
+            follows_reward: is_word && self.follows_reward(began),
+        }
+    }
+
+    /// Whether the word `last` was praise for one trick, and the word that began at the time `next` belongs to another.
+    fn is_praise_before(&self, last: &Activation, next: f64) -> bool {
+        last.follows_reward && self.ledger.last().is_some_and(|it| (last.began..next).contains(&it.began))
+    }
+
+    /// Whether a word that began at this time came during a reward or soon after it, and before the next trick.
+    fn follows_reward(&self, began: f64) -> bool {
+        let is_taking_reward = [EAT, LOOK_FOR_FOOD, NUZZLE].contains(&self.plan) && began >= self.activity.since;
+        is_taking_reward || self.ledger.follows_reward(began)
     }
 
     fn sees(&self, percept: Percept) -> bool {

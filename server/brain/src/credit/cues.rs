@@ -76,6 +76,12 @@ impl Knowledge {
     /// Learns from the signals that came with a rewarded trick, and returns their cues.
     fn learn_from_signals(&mut self, trick: Trick, performance: &Performance) -> Vec<CueId> {
         let mut signals = self.candidate_signals(trick, performance);
+        if performance.prompt.is_none()
+            && !signals.iter().any(|signal| signal.began < performance.began || signal.follows_reward)
+        {
+            self.note_unsignalled_reward();
+        }
+        signals.retain(|signal| !self.is_late_praise(signal));
         let prompt = performance.prompt.as_ref().filter(|prompt| !prompt.doubtful);
         let last_word = signals.iter().chain(prompt.map(|it| &it.word)).max_by(|a, b| a.noticed.total_cmp(&b.noticed));
         if !prompt.is_some_and(|prompt| self.is_pair(prompt.cue))
@@ -91,6 +97,9 @@ impl Knowledge {
         for signal in &signals {
             let first_new = self.next_id;
             for cue in self.discover_cues(trick, signal) {
+                if performance.prompt.is_none() {
+                    self.note_taught(cue, signal, cue >= first_new);
+                }
                 // A word that is said during a cued pose, such as "stay", means that pose only while it is held.
                 let is_posture = |it: &Circumstance| signal.context.present.contains(*it);
                 if cue >= first_new
@@ -291,8 +300,10 @@ impl Knowledge {
             return;
         }
         for &cue in active {
-            let has_earned =
-                |it: &Tuple| !it.specialised && is_reliable(it.record.rewards.trials().len(), it.reliability());
+            let has_earned = |it: &Tuple| {
+                let rewards = it.record.rewards.trials().len();
+                !it.specialised && is_reliable(rewards, it.reliability()) && !self.may_be_praise(cue, rewards)
+            };
             let latest = self.percepts.activations(Percept::Cue(cue)).next_back();
             let may_be_marker = latest.is_some_and(|word| self.markers_matching(word).next().is_some());
             if self.tuples.get(trick, Some(cue)).is_some_and(has_earned)

@@ -1,6 +1,6 @@
 //! Forgetting cues, voices and tricks, when the owner asks or to keep a brain within its size limits.
 
-use super::{Knowledge, MAX_VOICES};
+use super::{Knowledge, MAX_VOICES, Praise};
 use crate::Trick;
 use crate::cue::{Cue, CueId, CueModel};
 use crate::marker::Marker;
@@ -20,6 +20,7 @@ impl Knowledge {
     pub fn forget_voice(&mut self, trainer: &str) {
         self.carriers.clear();
         self.recent_pairs.clear();
+        self.praise = Praise::default();
         let mut unsaid = Vec::new();
         for (&id, cue) in &mut self.percepts.cues {
             if let CueModel::Spoken(voices) = &mut cue.model {

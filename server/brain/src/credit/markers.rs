@@ -91,8 +91,8 @@ impl Knowledge {
             });
             if !has_other_use && let Some(marker) = self.marker_for(&word) {
                 marker.pair_with_treat();
-self.note_paired(&word);
-latest = latest.min(word.began);
+                self.note_paired(&word);
+                latest = latest.min(word.began);
             }
         }
     }

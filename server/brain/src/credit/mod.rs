@@ -4,8 +4,8 @@
 //!
 //! Two kinds of speech must not become cues. Each is caught by several tests, which use different evidence:
 //!
-//! - Praise: speech that foretells the treat (`is_marker`), speech during the last reward (`Performance::attends_to`), speech after the click (`is_praise`), and the
-//!   rest of a phrase that the click interrupted (`Performance::without_praise`).
+//! - Praise: speech that foretells the treat (`is_marker`), speech during the last reward (`Performance::attends_to`), speech after the click (`is_praise`), the rest of a phrase that the click interrupted
+//!   (`Performance::without_praise`), and a word that is only ever heard just after rewards (`praise`).
 //! - The dog's name: a part that several cues share (`learn_carriers`), a word ahead of two tricks' cues
 //!   (`dismiss_name`), one that runs on into another cue (`dismiss_preamble`), and one that is taught for two tricks
 //!   (`suspend_same_word_cues`).
@@ -15,6 +15,7 @@ mod forgetting;
 mod markers;
 mod pairs;
 mod phrases;
+mod praise;
 mod tricks;
 
 use rand::rngs::ChaCha8Rng;
@@ -31,6 +32,7 @@ use crate::tuple::{Tuple, Tuples};
 pub(crate) use cues::{MAX_CUES, MAX_VOICES, MAX_WATCHED_CUES};
 pub(crate) use markers::MAX_MARKERS;
 use pairs::RecentPairs;
+use praise::Praise;
 
 /// The discount factor: the share of a cued trick's reward that is propagated back to the trick before it.
 const DISCOUNT: f32 = 0.6;
@@ -56,6 +58,7 @@ pub(crate) struct Knowledge {
     pub repertoire: Repertoire,
     pub next_id: u32,
     carriers: Carriers,
+    praise: Praise,
     recent_pairs: RecentPairs,
     /// The markers that await their treat.
     pending_markers: Vec<CueId>,
@@ -89,6 +92,7 @@ impl Knowledge {
             repertoire,
             next_id: 1,
             carriers: Carriers::default(),
+            praise: Praise::default(),
             recent_pairs: RecentPairs::default(),
             pending_markers: Vec::new(),
             paired_signals: Vec::new(),

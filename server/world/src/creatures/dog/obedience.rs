@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3Swizzles};
 use super::Surroundings;
 use super::awareness::Awareness;
 use super::body::{Body, HURRY_SPEED, Haste, RADIUS};
-use super::lure_following::LureFollowing;
+
 use super::talents::Exercise;
 use crate::space::{reach, steering};
 
@@ -23,13 +23,20 @@ const HEEL_CLOSING_RATE: f32 = 3.0;
 const ON_MAT_METRES: f32 = 0.25;
 /// The distance in metres from a hand at which a dog stops running to it, and reaches with its nose.
 const REACHING_METRES: f32 = 0.9;
-/// How near to a hand a dog's nose must be to touch it, in metres.
-const TOUCHING_METRES: f32 = 0.2;
+/// The angle in radians within which a dog must face a hand to reach for it.
+const REACHING_SLACK: f32 = 0.3;
+/// The clips in which a dog reaches for a hand, each after the height in metres of the highest hand that it suits. For a
+/// higher one, the dog looks up.
+const REACHING_POSES: [(f32, &str); 3] = [(0.2, "sniff"), (0.44, "lured_stoop"), (0.6, "lured_level")];
+/// The speed at which a dog takes its last step toward a hand, in metres a second.
+const STEPPING_SPEED: f32 = 0.7;
+/// How near to a hand a dog's nose must be to touch it, in metres along the ground.
+const TOUCHING_METRES: f32 = 0.08;
 /// How far a dog backs off from a treat that it leaves, in metres.
 const LEAVING_METRES: f32 = 1.1;
 /// The longest that a dog tries to get into position before it gives up, in seconds.
 const MAX_APPROACH_SECONDS: f32 = 20.0;
-/// The longest that a dog waits for a hand or the mat that is not there, or strains toward a hand, in seconds.
+/// The longest that a dog waits for a hand or the mat that is not there, in seconds.
 const MAX_WAIT_SECONDS: f32 = 2.5;
 
 /// One performance of an exercise. It has two parts: getting into position, and staying there for a time.
@@ -40,21 +47,13 @@ pub(super) struct Obedience {
     seconds: f32,
     /// The seconds for which the dog has been in position. None until it gets there.
     seconds_there: Option<f32>,
-    /// The seconds that the dog has spent waiting for its target, or reaching for it.
+    /// The seconds that the dog has spent waiting for its target.
     seconds_waiting: f32,
-    reaching: LureFollowing,
 }
 
 impl Obedience {
     pub fn new(exercise: Exercise, extra_seconds: f32) -> Self {
-        Self {
-            exercise,
-            extra_seconds,
-            seconds: 0.0,
-            seconds_there: None,
-            seconds_waiting: 0.0,
-            reaching: LureFollowing::default(),
-        }
+        Self { exercise, extra_seconds, seconds: 0.0, seconds_there: None, seconds_waiting: 0.0 }
     }
 
     pub fn is_leaving(&self) -> bool {
@@ -67,7 +66,7 @@ impl Obedience {
             Exercise::Come => (self.come(body, around), 0.6),
             Exercise::Heel => (heel(body, around, awareness.trainer_velocity), 3.0),
             Exercise::GoTo => (self.go_to_mat(body, around), 2.5),
-            Exercise::Touch => (self.touch(body, around), 0.7),
+            Exercise::Touch => (self.touch(body, around), 0.9),
             Exercise::Leave => (self.leave(body, around), 2.0),
         };
         self.seconds += TICK_SECONDS;
@@ -104,13 +103,23 @@ impl Obedience {
 
     fn touch(&mut self, body: &mut Body, around: &Surroundings) -> bool {
         let Some(hand) = around.hand else { return self.wait(body, around) };
-        if body.position.distance(hand.xz()) > REACHING_METRES {
+        let distance = body.position.distance(hand.xz());
+        if distance > REACHING_METRES {
             body.go_to(around.map, hand.xz(), 0.0, Haste::Eager, around.now);
             return false;
         }
-        self.seconds_waiting += TICK_SECONDS;
-        self.reaching.step(body, around.map, hand, around.now);
-        body.nose().distance(hand) <= TOUCHING_METRES
+        let short_by = distance - body.position.distance(body.nose().xz());
+        if body.angle_to(hand.xz()).abs() > REACHING_SLACK || short_by > 2.0 * TOUCHING_METRES {
+            body.head_for(hand.xz(), if short_by > TOUCHING_METRES { STEPPING_SPEED } else { 0.0 }, around.now);
+            return false;
+        }
+        // It leans the last few centimetres, or backs off if the hand is behind its nose.
+        let lean = short_by.clamp(-STEPPING_SPEED * TICK_SECONDS, STEPPING_SPEED * TICK_SECONDS);
+        body.turn_toward(hand.xz(), 1.0);
+        body.shift(around.map, facing(body.heading) * lean);
+        let pose = REACHING_POSES.into_iter().find(|(highest, _)| hand.y <= *highest);
+        body.play(pose.map_or("lured_look_up", |(_, clip)| clip), false, around.now);
+        short_by.abs() <= TOUCHING_METRES
     }
 
     fn leave(&self, body: &mut Body, around: &Surroundings) -> bool {
