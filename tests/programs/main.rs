@@ -16,6 +16,7 @@ mod hosting;
 mod learning;
 mod market;
 mod minds;
+mod obedience;
 mod passwords;
 mod speech;
 mod story;

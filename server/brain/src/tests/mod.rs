@@ -1,7 +1,9 @@
 //! Whole lessons on a bare brain. Cues are typed, or made of a few tones.
 
 mod chains;
+mod conditions;
 mod cues;
+mod markers;
 mod minds;
 mod temperaments;
 
@@ -9,7 +11,7 @@ use std::sync::Arc;
 
 use crate::hearing::{BANDS, Utterance};
 use crate::memory::{Memory, MemoryError, Record, Signal};
-use crate::{Action, Brain, Feeling, Reaction, Situation, Stimulus};
+use crate::{Action, Brain, Circumstances, Feeling, Reaction, Situation, Stimulus};
 
 const TRICKS: [&str; 5] = ["sit", "down", "spin", "bow", "bark"];
 
@@ -19,12 +21,20 @@ struct Pup {
     ticks: u32,
     food: bool,
     speech: bool,
+    circumstances: Circumstances,
     reactions: Vec<Reaction>,
 }
 
 impl Pup {
     fn new(seed: u64) -> Self {
-        Self { brain: Brain::new(TRICKS, seed), ticks: 0, food: false, speech: false, reactions: Vec::new() }
+        Self {
+            brain: Brain::new(TRICKS, seed),
+            ticks: 0,
+            food: false,
+            speech: false,
+            circumstances: Circumstances::default(),
+            reactions: Vec::new(),
+        }
     }
 
     fn charged(seed: u64) -> Self {
@@ -46,7 +56,13 @@ impl Pup {
         self.food = matches!(stimulus, Some(Stimulus::Treat { .. } | Stimulus::Delicacy { .. }))
             || self.food && !(finished && activity.action == Action::Eat);
         self.ticks += 1;
-        let situation = Situation { finished, food: self.food, speech: self.speech, ..Situation::default() };
+        let situation = Situation {
+            finished,
+            food: self.food,
+            speech: self.speech,
+            circumstances: self.circumstances,
+            ..Situation::default()
+        };
         self.reactions.extend(self.brain.tick(self.now(), situation, stimulus));
         match self.brain.activity().action {
             Action::Trick(trick) if self.brain.activity().since == self.now() => {

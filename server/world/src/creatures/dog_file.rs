@@ -99,6 +99,15 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_learned_trick_whose_name_has_become_inborn_is_renamed_and_kept() {
+        let mut memory = read(include_bytes!("../../tests/world/version-1.json")).unwrap().brain.memory();
+        let lured = memory.tricks.iter_mut().find(|trick| trick.path.is_some()).unwrap();
+        lured.name = Some("Heel".into());
+        let brain = read(write("Rex", 0, &memory).as_bytes()).unwrap().brain;
+        assert!(brain.trick_names().any(|name| name == "Heel (trick-1)"));
+    }
+
+    #[test]
     fn a_label_that_could_not_be_typed_is_refused_even_with_a_right_checksum() {
         let mut memory = read(include_bytes!("../../tests/world/version-1.json")).unwrap().brain.memory();
         memory.cues[0].label = Some("Hop".into());
