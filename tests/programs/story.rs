@@ -9,7 +9,7 @@ use crate::learning::sits_on_cue;
 use crate::market::{assert_audit_agrees, events, export, wait_until};
 use crate::speech::speakers;
 
-/// The tricks that Ann teaches, which are the first that the Judge calls.
+/// The tricks that Ann teaches, which are three of the five that the Judge calls.
 const ANNS_TRICKS: [&str; 3] = ["sit", "down", "spin"];
 
 /// The bots of Ann and Bo on one lockstep server, where time passes only while both wait.
@@ -126,7 +126,8 @@ fn win_the_show(pair: &mut Pair, trainers: &mut [Trainer; 2]) -> i64 {
         for message in events([&answer], "accepted", "message") {
             if message.starts_with("Award(") {
                 assert!(message.contains("Best in show: ann") && !message.contains("bo"), "{message}");
-                assert_eq!(said, [(0, "sit"), (1, "sit"), (0, "down"), (0, "spin")]);
+                said.sort_unstable();
+                assert_eq!(said, [(0, "down"), (0, "sit"), (0, "spin"), (1, "sit")]);
                 return pair.wait(1.0)[0]["me"]["credit"].as_i64().unwrap() - 1000;
             }
             let Some(word) = ANNS_TRICKS.iter().position(|trick| message == format!("Call({trick})")) else { continue };

@@ -17,7 +17,8 @@ pub struct Senses {
     /// text.
     pub facts: Vec<String>,
     /// The messages that the game sends by [`Society::report`](crate::Society::report), each as a name and its text
-    /// fields. Every such message also has a person as its first field.
+    /// fields. Every such message also has a person as its first field. A rule file that defines a message of the same
+    /// name does not get the report.
     pub reports: Vec<(String, Vec<String>)>,
 }
 

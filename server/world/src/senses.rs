@@ -6,11 +6,13 @@ use courtyard_institution::Senses;
 pub(crate) const DOG_FACTS: [&str; 3] = ["dog", "doing", "posture"];
 /// The report that the world sends when a visitor's dog begins a trick.
 pub(crate) const PERFORMED: &str = "Performed";
+/// The report that follows [`PERFORMED`] if the trick answers a cue that was given in the scene's current state.
+pub(crate) const ANSWERED: &str = "Answered";
 
 /// Returns the facts and reports that a rule file can use in a Courtyard world.
 pub fn senses() -> Senses {
     let mut senses = Senses::default();
     senses.facts = DOG_FACTS.map(String::from).into();
-    senses.reports = vec![(PERFORMED.into(), vec!["trick".into()])];
+    senses.reports = [PERFORMED, ANSWERED].map(|report| (report.into(), vec!["trick".into()])).into();
     senses
 }

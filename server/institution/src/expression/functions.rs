@@ -1,15 +1,16 @@
 //! The functions that an expression can call.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::evaluate::{Environment, part};
 use crate::Value::{self, Bool, Int, List, Map, Text};
 use crate::{cost, name};
 
 /// Names of the functions that rule files have in addition to CEL's own.
-pub(super) const FUNCTIONS: [&str; 22] = [
-    "abs", "best", "credit", "draw", "fact", "get", "holds", "join", "keys", "max", "members", "min", "owes", "people",
-    "random", "ranked", "role", "same", "shuffle", "sum", "values", "without",
+pub(super) const FUNCTIONS: [&str; 24] = [
+    "abs", "best", "credit", "draw", "fact", "get", "holds", "join", "keys", "max", "members", "min", "only", "owes",
+    "people", "present", "random", "ranked", "role", "same", "shuffle", "sum", "values", "without",
 ];
 
 /// Why a call of a built-in function failed.
@@ -37,6 +38,8 @@ pub(crate) enum Query<'a> {
     Members {
         role: &'a str,
         with_staff: bool,
+        /// Whether to include people who have dropped out, and still have their seats.
+        with_away: bool,
     },
     /// A request for random numbers: the lowest, the highest (inclusive), and how many.
     Random(i64, i64, usize),
@@ -67,7 +70,7 @@ fn cost_of(name: &str, arguments: &[&Value]) -> u64 {
         ("size", [List(_) | Map(_)]) | ("draw", _) => 0,
         // Functions that sort, normalise or format their arguments cost more.
         ("same", _) => 64 * reading(),
-        ("best" | "ranked" | "shuffle" | "join", _) => 8 * reading(),
+        ("best" | "ranked" | "shuffle" | "join" | "only", _) => 8 * reading(),
         _ => reading(),
     }
 }
@@ -84,8 +87,8 @@ fn apply(name: &str, arguments: &[&Value], environment: &dyn Environment) -> Res
         ("holds", [Text(person), Text(good)]) => environment.answer(Query::Holds(person, good)),
         ("owes", [Text(person), Text(norm)]) => environment.answer(Query::Owes(person, norm)),
         ("fact", [Text(person), Text(fact)]) => environment.answer(Query::Fact(person, fact)),
-        ("members" | "people", [Text(role)]) => {
-            environment.answer(Query::Members { role, with_staff: name == "members" })
+        ("members" | "people" | "present", [Text(role)]) => {
+            environment.answer(Query::Members { role, with_staff: name == "members", with_away: name != "present" })
         }
 
         ("random", [Int(low), Int(high)]) if low > high => return Err(FunctionError::EmptyRange),
@@ -121,6 +124,11 @@ fn apply(name: &str, arguments: &[&Value], environment: &dyn Environment) -> Res
 
         ("keys", [Map(map)]) => keys(map.keys().collect()),
         ("values", [Map(map)]) => List(map.values().cloned().collect()),
+        ("only", [Map(map), List(wanted)]) => {
+            let wanted = BTreeSet::from_iter(wanted.iter().map(Value::text));
+            let kept = map.iter().filter(|(key, _)| wanted.contains(key.as_str()));
+            Map(kept.map(|(key, value)| (key.clone(), value.clone())).collect())
+        }
         ("best", [Map(map)]) => {
             let top = map.values().map(Value::int).max();
             keys(map.keys().filter(|key| Some(map[*key].int()) == top).collect())

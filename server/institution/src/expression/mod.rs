@@ -76,10 +76,10 @@ impl Expression {
         if let Expr::Literal(LiteralValue::Boolean(truth)) = &self.tree.expr { Some(**truth) } else { None }
     }
 
-    /// Returns the role if the expression is just `members('role')` or `people('role')`.
+    /// Returns the role if the expression is just `members('role')`, `people('role')` or `present('role')`.
     pub fn listed_role(&self) -> Option<&str> {
         let Expr::Call(call) = &self.tree.expr else { return None };
-        if !matches!(call.func_name.as_str(), "members" | "people") {
+        if !matches!(call.func_name.as_str(), "members" | "people" | "present") {
             return None;
         }
         typing::literal(call.args.first()?)

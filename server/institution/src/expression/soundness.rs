@@ -24,7 +24,7 @@ const FORMS: &str = "(_ + _);(_ - _);(_ * _);(_ / _);(_ % _);(-_);(!_);(_ && _);
     (_ ? _ : _);(true ? _ : _);(false ? _ : _);_[_];_[0];_.a;[_];[_, _];{'a': _};{_: _, _: _};size(_);_.size();string(_);\
     _.string();_.contains(_);_.startsWith(_);_.endsWith(_);_.map(x, _);_.map(x, _, _);_.filter(x, _);_.all(x, _);_.exists(x, _);\
     _.existsOne(x, _);abs(_);best(_);draw(_);get(_, 'a', _);join(_);keys(_);max(_);min(_, _);random(_, _);ranked(_);\
-    same(_, _);shuffle(_);sum(_);values(_);without(_, _);credit(_)";
+    only(_, _);only(_, ['a']);same(_, _);shuffle(_);sum(_);values(_);without(_, _);credit(_)";
 
 /// Returns the test's variables. They are named after CEL's own types, to check that those names do not clash.
 fn variables() -> Vec<(&'static str, Type, Value)> {

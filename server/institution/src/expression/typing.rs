@@ -346,7 +346,7 @@ impl TypeChecker<'_> {
 
     fn function(&mut self, name: &str, arguments: &[&IdedExpr]) -> Result<Type, Flaw> {
         let Scope { vocabulary, in_scene, may_draw, .. } = self.scope;
-        if matches!(name, "members" | "people") && !in_scene {
+        if matches!(name, "members" | "people" | "present") && !in_scene {
             return Err(mismatch(format!("{name} needs a scene, and there is none here"), "use it in a scene"));
         } else if matches!(name, "random" | "draw" | "shuffle") && !may_draw {
             let fix = "draw in an effect, keep the result in a variable, and read that";
@@ -369,7 +369,9 @@ impl TypeChecker<'_> {
                 self.facts.insert(name.into());
                 kind
             }
-            ("members" | "people", [_]) => self.expect_all(arguments, &vocabulary.role, Type::Person.list_of()),
+            ("members" | "people" | "present", [_]) => {
+                self.expect_all(arguments, &vocabulary.role, Type::Person.list_of())
+            }
             ("random" | "max" | "min", [_, _]) | ("abs", [_]) => self.expect_all(arguments, &Type::Int, Type::Int),
             ("max" | "min" | "sum", [list]) => self.item_of(list, Type::Int).map(|_| Type::Int),
             ("draw", [list]) => self.item_of(list, Type::Any),
@@ -383,6 +385,10 @@ impl TypeChecker<'_> {
             }
             ("keys", [map]) => self.value_of(map, Type::Any).map(|_| Type::Text.list_of()),
             ("values", [map]) => self.value_of(map, Type::Any).map(Type::list_of),
+            ("only", [map, keys]) => {
+                let kind = self.value_of(map, Type::Any)?;
+                self.item_of(keys, Type::Text).map(|_| Type::Map(kind.into()))
+            }
             ("best" | "ranked", [map]) => self.value_of(map, Type::Int).map(|_| Type::Text.list_of()),
             ("get", [map, key, otherwise]) => {
                 let kind = self.value_of(map, Type::Any)?;

@@ -201,8 +201,7 @@ impl Reader {
         let mut messages = Vec::new();
         for (name, node) in self.definitions(file.get("messages"), "messages", NameKind::Word, DEFINITIONS) {
             self.check_keys(node, &["particle", "fields", "about", "text", "quick"]);
-            let built_in = Movement::names().chain(senses.reports.iter().map(|(name, _)| name.as_str()));
-            if crate::name::find(name, built_in).is_some() {
+            if crate::name::find(name, Movement::names()).is_some() {
                 self.report.error(
                     node.line,
                     Flaw::new("name", format!("the message {name} is built in"), "remove it, or rename it"),
@@ -229,7 +228,10 @@ impl Reader {
                 is_report: false,
             });
         }
-        messages.extend(senses.reports.iter().map(|(name, fields)| {
+        // A file's own message hides a report of that name, so that a game can add reports without breaking any file.
+        let is_hidden = |report: &str| crate::name::find(report, messages.iter().map(|it| it.name.as_str())).is_some();
+        let reports = Vec::from_iter(senses.reports.iter().filter(|(name, _)| !is_hidden(name)));
+        messages.extend(reports.into_iter().map(|(name, fields)| {
             Message {
                 name: name.clone(),
                 line: 1,

@@ -9,6 +9,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
+use super::scenes::Actor;
 use super::{Instance, Party, Reason, Society, StepError, StepResult, Visit};
 use crate::expression::{Environment, Expression, Query, Template};
 use crate::rules::{Delay, Guard, Variable};
@@ -157,11 +158,14 @@ impl Environment for SocietyEnvironment<'_> {
             Query::Fact(person, fact) => {
                 self.visit(person).and_then(|it| it.facts.get(fact)).map_or("", |it| it).into()
             }
-            Query::Members { role, with_staff } => {
+            Query::Members { role, with_staff, with_away } => {
                 cost::count(society.tables.visits.len() as u64);
                 let actors = context.scene.iter().flat_map(|scene| society.actors(scene));
-                let fitting =
-                    actors.filter(|it| context.rules.counts_as(it.role, role) && (with_staff || it.visit.is_some()));
+                let is_listed = |actor: &Actor| match actor.visit {
+                    Some(visit) => with_away || visit.away_since.is_none(),
+                    None => with_staff,
+                };
+                let fitting = actors.filter(|it| context.rules.counts_as(it.role, role) && is_listed(it));
                 Value::List(fitting.map(|it| it.name.into()).collect())
             }
             Query::Random(low, high, count) => {

@@ -29,6 +29,12 @@ impl Rules {
 }
 
 impl Society {
+    /// Returns the time, in milliseconds, at which an instance of a scene entered its current state, or last restarted
+    /// that state's timer. Returns `None` if there is no such instance.
+    pub fn state_began(&self, instance: &Instance) -> Option<u64> {
+        self.tables.scenes.get(instance).map(|progress| progress.since)
+    }
+
     /// Looks up an instance's rules, its scene's definition, and its running state.
     pub(super) fn look_up(&self, instance: &Instance) -> StepResult<(&std::sync::Arc<Rules>, &Scene, &Progress)> {
         let rules = self.rules(&instance.institution)?;

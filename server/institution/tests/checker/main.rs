@@ -14,7 +14,7 @@ use courtyard_institution::{Finding, Report, Rules, Senses};
 fn read(text: &str) -> Result<Rules, Report> {
     let mut senses = Senses::default();
     senses.facts = ["dog", "doing", "posture"].map(String::from).into();
-    senses.reports = vec![("Performed".into(), vec!["trick".into()])];
+    senses.reports = ["Performed", "Answered"].map(|report| (report.into(), vec!["trick".into()])).into();
     Rules::read(text, &senses)
 }
 

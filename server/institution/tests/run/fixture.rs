@@ -15,7 +15,7 @@ pub const TICK_MS: u64 = 50;
 pub fn senses() -> Senses {
     let mut senses = Senses::default();
     senses.facts = ["dog", "doing", "posture"].map(String::from).into();
-    senses.reports = vec![("Performed".into(), vec!["trick".into()])];
+    senses.reports = ["Performed", "Answered"].map(|report| (report.into(), vec!["trick".into()])).into();
     senses
 }
 

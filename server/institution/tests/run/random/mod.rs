@@ -37,7 +37,7 @@ impl Tally {
 const CROWDS: [usize; 5] = [16, 4, 24, 10, 60];
 
 /// A run that missed one of these would prove little about it.
-const MUST_HAPPEN: &str = "Login, Sold, Collision, Withdrawn, Pay, Performed, Award, Gift, Buy, Hand, Lend, Repay, \
+const MUST_HAPPEN: &str = "Login, Sold, Collision, Withdrawn, Pay, Answered, Award, Gift, Buy, Hand, Lend, Repay, \
     Whisper, Promise, Keep, Deal, Play, Review, drawn winner, house buyer's win, fined bid, expelled bidder, \
     expelled debtor, prize, sanction of payment, sanction of loan, group, second table, lapse, person as staff, \
     scene abandoned, restart, restart with an edit, used good, button pressed, Trade is full, Ring is full, \

@@ -107,7 +107,7 @@ impl<'a> Trial<'a> {
             Action::Join => society.join(person, CREDIT),
             Action::DropOut => society.drop_out(person),
             Action::HaveDog(has_one) => society.observe(person, "dog", if *has_one { "Rex" } else { "" }),
-            Action::Perform(trick) => society.report("Performed", person, &[trick]),
+            Action::Answer(trick) => society.report("Answered", person, &[trick]),
             Action::Wait(milliseconds) => {
                 self.now += milliseconds;
                 society.advance(self.now);

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::building::Visitor;
 use super::ledger::MONEY;
 use super::{Oracle, Said, Verdict};
 
@@ -47,13 +48,17 @@ impl Oracle<'_> {
                 show.trick = said.values[0].into();
                 show.answered.clear();
             }
-            ("", "Performed", "performing") if sender == "world" => {
+            ("", "Answered", "performing") if sender == "world" => {
                 let score = show.scores.get_mut(said.values[0]).filter(|_| show.answered.insert(said.values[0].into()));
                 *score.ok_or("that dog is not in the running")? += i64::from(said.values[1] == show.trick);
             }
             ("judge", "Award", "between") if show.called >= calls => {
                 show.state = "finished";
-                let top = *show.scores.values().max().unwrap();
+                let can_win = |it: &Visitor| {
+                    it.is_in("Ring", Some(1)) && it.role == "handler" && it.away_since.is_none() && it.has_dog
+                };
+                show.scores.retain(|handler, _| self.visitors.get(handler).is_some_and(can_win));
+                let top = show.scores.values().copied().max().unwrap_or(0);
                 let winners: Vec<&String> =
                     show.scores.keys().filter(|it| top > 0 && show.scores[*it] == top).collect();
                 for winner in &winners {
