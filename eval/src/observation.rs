@@ -25,6 +25,9 @@ pub struct Observation {
     pub posture: String,
     pub carrying: bool,
     pub ears: f32,
+    /// The headline on the board of the room that the trainer is in. It is empty outdoors.
+    pub headline: String,
+    pub credit: i64,
     /// Where the trainer is holding their empty hand, if it is raised.
     pub hand: Option<Vec3>,
     /// The things that lie in view, each with its name in the command `put`.
@@ -59,6 +62,8 @@ impl Observation {
             ears: number(&dog["ears"]) as f32,
             hand: Some(&answer["me"]["hand"]).filter(|hand| !hand.is_null()).map(point),
             things: things.map(|thing| (text(&thing["kind"]), point(&thing["pos"]))).collect(),
+            headline: text(&answer["scene"]["headline"]),
+            credit: answer["me"]["credit"].as_i64().unwrap_or_default(),
             heard: events.filter_map(|event| event["known"].as_bool()).collect(),
         }
     }
@@ -94,6 +99,8 @@ impl Observation {
             ears: f32::from(motion.ears.0) / 255.0,
             hand: view.things.get(&(Thing::Hand, view.my_id)).copied(),
             things: things.collect(),
+            headline: view.board.as_ref().map(|board| board.headline.clone()).unwrap_or_default(),
+            credit: view.standing.credit,
             heard: heard.collect(),
         }
     }

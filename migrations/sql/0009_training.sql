@@ -2,8 +2,7 @@
 ALTER TABLE dogs ADD COLUMN cue_reliance REAL NOT NULL DEFAULT 0;
 
 -- For a trick with a learned target, such as "fetch rope", as JSON: [key of the trick that the body performs, target].
--- It takes the place of the column "aim". A trick whose aim is over a half gets the ball as its target when the dog next
--- wakes, and every aim is then written as 0.
+-- A trick whose "aim" is over a half becomes such a trick, with the ball as its target, when the dog next wakes.
 ALTER TABLE tricks ADD COLUMN aimed TEXT;
 
 -- 1 for two words that ask for their trick only together.

@@ -58,3 +58,5 @@ pub const BACKDATE_TICKS: u64 = crate::TICKS_PER_SECOND;
 pub const WORLD_HALF_WIDTH: f32 = 300.0;
 /// How far from a person, in metres, they may put a thing down.
 pub const PUT_METRES: f32 = 30.0;
+/// The highest that a hand can be, in metres, for a dog to take it as held out to be touched.
+pub const HIGHEST_TARGET_HAND: f32 = 0.9;

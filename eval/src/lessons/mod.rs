@@ -15,6 +15,7 @@ mod markers;
 mod obedience;
 mod schedules;
 mod shaping;
+mod show;
 mod signals;
 mod unlearning;
 
@@ -150,7 +151,7 @@ pub fn measure(materials: &Materials, seeds: u64, only: &[String]) -> anyhow::Re
     let first = [clicker::LESSONS, cues::LESSONS, guided::LESSONS, luring::LESSONS, shaping::LESSONS, chains::LESSONS];
     let further =
         [company::LESSONS, unlearning::LESSONS, signals::LESSONS, life::LESSONS, keeping::LESSONS, home::LESSONS];
-    let advanced = [obedience::LESSONS, conditions::LESSONS, markers::LESSONS, schedules::LESSONS];
+    let advanced = [obedience::LESSONS, conditions::LESSONS, markers::LESSONS, schedules::LESSONS, show::LESSONS];
     let lessons = || first.into_iter().chain(further).chain(advanced).flatten();
     let names: Vec<&str> = lessons().map(|lesson| lesson.name).collect();
     for name in only {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Circumstance;
+use crate::{Circumstance, Circumstances};
 
 /// The id of one of a brain's tricks. It is not valid in another brain, or after this one is saved and restored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -93,6 +93,10 @@ impl Target {
         }
     }
 
+    pub(crate) fn is_in_view(self, present: Circumstances) -> bool {
+        self.in_view().is_none_or(|circumstance| present.contains(circumstance))
+    }
+
     /// The circumstance of this target being in view. None for a target that always is, such as the trainer.
     pub fn in_view(self) -> Option<Circumstance> {
         match self {
@@ -124,13 +128,13 @@ pub struct Activity {
     pub amount: f32,
     /// How much longer than usual to hold a pose, in seconds. Negative values shorten the hold.
     pub extra_seconds: f32,
-    /// Whether a cue set the trick off.
-    pub is_cued: bool,
+    /// When the creature noticed the cue that it is answering. None if the action was not cued.
+    pub cued_at: Option<f64>,
 }
 
 impl Activity {
     pub(crate) fn new(action: Action, target: Target, since: f64) -> Self {
-        Self { action, target, since, amount: 0.5, extra_seconds: 0.0, is_cued: false }
+        Self { action, target, since, amount: 0.5, extra_seconds: 0.0, cued_at: None }
     }
 }
 

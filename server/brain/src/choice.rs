@@ -29,8 +29,6 @@ const NEAR_MISS_VALUE: f32 = 0.5;
 /// that it can be won back.
 const MIN_WILLINGNESS: f32 = 0.03;
 
-/// The chance that a trick which needs no target is offered beside a toy or the mat, if one is in view.
-const AIMING_CHANCE: f64 = 0.12;
 /// The chance that a trick which needs a target is offered with its usual one, if others are in view too.
 const USUAL_TARGET_CHANCE: f64 = 0.6;
 /// The share of its appeal that a trick keeps each time that it is tried on its occasion, until it is rewarded.
@@ -71,14 +69,13 @@ impl Knowledge {
     /// Draws the target of a trick that is offered unasked: mostly its own, and sometimes another thing in view.
     pub fn explore_target(&self, trick: Trick, present: Circumstances, random: &mut ChaCha8Rng) -> Target {
         let usual = self.repertoire.target(trick);
-        let is_in_view = |target: &Target| target.in_view().is_none_or(|it| present.contains(it));
-        let talent = self.repertoire.get(trick).and_then(Skill::talent).filter(|talent| talent.occasion.is_none());
-        let (others, chance) = match talent {
-            None => return usual,
-            Some(talent) if talent.targets.is_empty() => (&Target::THINGS[..], AIMING_CHANCE),
-            Some(talent) => (&talent.targets[1..], if is_in_view(&usual) { 1.0 - USUAL_TARGET_CHANCE } else { 1.0 }),
+        let Some(skill) = self.repertoire.get(trick) else { return usual };
+        let (others, chance) = match skill.talent().map(|talent| &talent.targets[..]) {
+            Some([_, others @ ..]) => (others, if usual.is_in_view(present) { 1.0 - USUAL_TARGET_CHANCE } else { 1.0 }),
+            _ if self.repertoire.can_aim(trick, present) => (&Target::THINGS[..], skill.shaping.aim.into()),
+            _ => return usual,
         };
-        let other = others.iter().copied().filter(is_in_view).choose(random);
+        let other = others.iter().copied().filter(|other| other.is_in_view(present)).choose(random);
         other.filter(|_| random.random_bool(chance)).unwrap_or(usual)
     }
 

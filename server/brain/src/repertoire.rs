@@ -251,6 +251,13 @@ impl Repertoire {
         self.insert(key.into(), Form::Aimed(base, target))
     }
 
+    /// Whether a trick that is usually done on the spot could now be done beside a thing.
+    pub fn can_aim(&self, trick: Trick, present: Circumstances) -> bool {
+        let talent = self.get(trick).and_then(Skill::talent);
+        talent.is_some_and(|it| it.targets.is_empty() && it.occasion.is_none())
+            && Target::THINGS.iter().any(|thing| thing.is_in_view(present))
+    }
+
     /// Whether a trick can be kept up, as a sit can.
     pub fn holds(&self, trick: Trick) -> bool {
         self.talent(trick).is_some_and(|talent| talent.holds)
@@ -258,7 +265,7 @@ impl Repertoire {
 
     /// Whether a trick can be offered: each of its links has its occasion, and something to be done to.
     pub fn is_possible(&self, trick: Trick, present: Circumstances) -> bool {
-        let is_in_view = |target: &Target| target.in_view().is_none_or(|it| present.contains(it));
+        let is_in_view = |target: &Target| target.is_in_view(present);
         let is_possible = |link: &Trick| match self.get(*link).map(|skill| &skill.form) {
             Some(Form::Aimed(_, target)) => is_in_view(target),
             Some(Form::Inborn(talent)) => {

@@ -30,6 +30,12 @@ const HOLD_GROWTH: f32 = 2.8;
 /// pose should be held.
 const SHORTEST_HOLD_SECONDS: f64 = 1.3;
 
+/// The chance that an untrained creature offers a trick beside a toy or the mat, if one is in view.
+pub(crate) const USUAL_AIM: f32 = 0.15;
+/// The highest that rewards can raise the chance of offering a trick beside a thing. A trick with that target takes over.
+pub(crate) const MAX_AIM: f32 = 0.5;
+const MIN_AIM: f32 = 0.05;
+
 /// A bell-shaped distribution over the range from 0 to 1, from which one parameter of a trick is drawn.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,9 +55,8 @@ pub struct Shaping {
     pub amount: Spread,
     /// The distribution of how long the trick's pose is held.
     pub hold: Spread,
-    /// The chance that the trick was done at the ball, in memories from before a trick had a target of its own. It is
-    /// only read, and recalling the memory turns it into such a target.
-    #[serde(default, skip_serializing)]
+    /// The chance that the trick is tried beside a toy or the mat, when it is offered with one in view. It is over a half
+    /// only in a memory from before a trick could have a target of its own.
     pub aim: f32,
 }
 
@@ -60,6 +65,8 @@ pub struct Shaping {
 pub(crate) struct Style {
     pub amount: f32,
     pub hold: f32,
+    /// Whether the trick is done beside a thing. None if there was no such choice to make.
+    pub is_aimed: Option<bool>,
 }
 
 impl Style {
@@ -86,18 +93,22 @@ impl Spread {
 impl Shaping {
     pub(crate) fn new(amount: f32) -> Self {
         let spread = |middle| Spread { middle, width: 1.0 };
-        Self { amount: spread(amount), hold: spread(USUAL_HOLD), aim: 0.0 }
+        Self { amount: spread(amount), hold: spread(USUAL_HOLD), aim: USUAL_AIM }
     }
 
     /// Draws the size and hold of one performance. Its size varies less on cue.
     pub(crate) fn draw(&self, amount_width: f32, is_cued: bool, random: &mut ChaCha8Rng) -> Style {
         let amount_width = if is_cued { CUED_WIDTH * amount_width } else { amount_width };
-        Style { amount: self.amount.draw(amount_width, random), hold: self.hold.draw(HOLD_WIDTH, random) }
+        Style {
+            amount: self.amount.draw(amount_width, random),
+            hold: self.hold.draw(HOLD_WIDTH, random),
+            is_aimed: None,
+        }
     }
 
     /// The most likely size and hold.
     pub(crate) fn usual(&self) -> Style {
-        Style { amount: self.amount.middle, hold: self.hold.middle }
+        Style { amount: self.amount.middle, hold: self.hold.middle, is_aimed: None }
     }
 
     /// Learns from a performance in this `style` that lasted `seconds`, and whose chance of reward was `expected`. Only
@@ -111,6 +122,9 @@ impl Shaping {
         self.amount.follow(style.amount, pull);
         if seconds >= SHORTEST_HOLD_SECONDS || !rewarded {
             self.hold.follow(style.hold, pull);
+        }
+        if let Some(is_aimed) = style.is_aimed {
+            self.aim = (self.aim + pull * (f32::from(is_aimed) - self.aim)).clamp(MIN_AIM, MAX_AIM);
         }
     }
 

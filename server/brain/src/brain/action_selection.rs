@@ -179,17 +179,21 @@ impl Brain {
         let Some(skill) = repertoire.get(repertoire.base(link)) else { return false };
 
         let width = skill.amount().map_or(0.0, |amount| amount.spread);
-        let style = skill.shaping.draw(width, performance.prompt.is_some(), &mut self.random);
+        let mut style = skill.shaping.draw(width, performance.prompt.is_some(), &mut self.random);
+        if performance.prompt.is_none() && link == trick && repertoire.can_aim(link, performance.context.present) {
+            style.is_aimed = Some(performance.other_target.is_some());
+        }
         performance.links.push(Link { trick: link, began: self.now, style });
 
         let cue = performance.prompt.as_ref().map(|prompt| prompt.cue);
         let learned = self.knowledge.tuples.get(trick, cue).and_then(|tuple| tuple.record.duration.extra_seconds());
         let extra_seconds = style.extra_seconds().max(learned.unwrap_or(f32::MIN));
+        let latest_cue = performance.reminders.last().map(|(_, prompt)| prompt).or(performance.prompt.as_ref());
         let target = performance.other_target.unwrap_or(repertoire.target(link));
         self.activity = Activity {
             amount: style.amount,
             extra_seconds: if repertoire.holds(link) { extra_seconds } else { 0.0 },
-            is_cued: cue.is_some(),
+            cued_at: latest_cue.map(|prompt| prompt.word.noticed),
             ..Activity::new(Action::Trick(skill.trick), target, self.now)
         };
         // Whatever had come about before a cue is no longer news once the cue has been answered.

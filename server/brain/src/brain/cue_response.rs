@@ -149,7 +149,7 @@ impl Brain {
     /// later its release cue. By then, the pose's own cue matches less easily.
     fn favour_expected(&self, reading: &mut Reading) {
         let Action::Trick(trick) = self.plan.what else { return };
-        if !self.activity.is_cued || !self.is_holding() {
+        if self.activity.cued_at.is_none() || !self.is_holding() {
             return;
         }
         let is_early = self.now - self.activity.since < EARLY_IN_POSE_SECONDS;
@@ -220,7 +220,7 @@ impl Brain {
                 _ if tuple.scope.conditions.is_empty() => 0.0,
                 true => CONDITION_BONUS,
                 // A cue that means nothing here is not worth breaking off another cue's trick for.
-                false if self.activity.is_cued => return None,
+                false if self.activity.cued_at.is_some() => return None,
                 false => -CONDITION_BONUS,
             };
             // Between two models of one word, the more specific wins, or else the more reliable.

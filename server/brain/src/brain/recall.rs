@@ -16,6 +16,7 @@ use crate::marker::Marker;
 use crate::memory::*;
 use crate::motives::Motives;
 use crate::repertoire::{CandidatePath, Form, LearnedKind, MAX_LEARNED, MAX_LINKS, MAX_WATCHED_PATHS, Skill};
+use crate::shaping::{MAX_AIM, USUAL_AIM};
 use crate::stimulus_control::StimulusControl;
 use crate::tuple::Tuple;
 
@@ -153,7 +154,8 @@ impl Brain {
         let knowledge = &mut self.knowledge;
         let mut aimed_at_ball = Vec::new();
         for skill in &mut knowledge.repertoire.skills {
-            if std::mem::take(&mut skill.shaping.aim) > 0.5 && matches!(skill.form, Form::Inborn(_) | Form::Lured(_)) {
+            if skill.shaping.aim > MAX_AIM && matches!(skill.form, Form::Inborn(_) | Form::Lured(_)) {
+                skill.shaping.aim = USUAL_AIM;
                 aimed_at_ball.push(skill.trick);
             }
         }

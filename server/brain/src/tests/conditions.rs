@@ -9,7 +9,7 @@ use crate::{Circumstance, Target};
 impl Pup {
     /// Gives a typed cue for a sit, and rewards an answer if `pays`. Returns whether the pup obeyed.
     fn cue_sit(&mut self, pays: bool) -> bool {
-        let is_obeyed = self.give(typed("sit")).as_deref() == Some("sit") && self.brain.activity().is_cued;
+        let is_obeyed = self.give(typed("sit")).as_deref() == Some("sit") && self.brain.activity().cued_at.is_some();
         if is_obeyed && pays {
             self.reward()
         } else {

@@ -1,13 +1,13 @@
 //! Telling the rules what visitors' dogs are doing, so that a rule file can judge a dog show.
 
 use courtyard_institution::internal::Cost;
-use courtyard_protocol::{Happening, seconds};
+use courtyard_protocol::seconds;
 
 use super::{Institutions, MS_PER_TICK};
 use crate::avatars::Avatars;
 use crate::context::Context;
 use crate::creatures::{Dog, Dogs, puppy_rig};
-use crate::ids::{GARDEN, PersonId};
+use crate::ids::GARDEN;
 use crate::senses::{ANSWERED, DOG_FACTS, PERFORMED};
 
 impl Institutions {
@@ -30,8 +30,7 @@ impl Institutions {
                 self.live.observe(name, fact, value.unwrap_or_default());
             }
             if let Some(trick) = working.and_then(|dog| dog.trick_begun(context.now)) {
-                let is_answer =
-                    working.is_some_and(Dog::is_answering_cue) && self.has_cued_in_state(person, context, dogs);
+                let is_answer = working.and_then(Dog::cued_at).is_some_and(|at| self.is_in_current_state(name, at));
                 tricks.push((name, trick, is_answer));
             }
         }
@@ -45,18 +44,11 @@ impl Institutions {
         }
     }
 
-    /// Whether a visitor's dog has recognised a cue since the visitor's scene entered its current state. A trick can
-    /// begin seconds after its cue, as a chain's later links do, and is then no answer to what the scene now asks.
-    fn has_cued_in_state(&self, person: PersonId, context: &Context, dogs: &Dogs) -> bool {
-        let scene = self.live.visit(context.people.name(person)).and_then(|visit| visit.scene());
-        let Some(began_ms) = scene.and_then(|scene| self.live.state_began(&scene)) else { return false };
-        let Ok(mind) = dogs.mind(person, context.now) else { return false };
-        let began = seconds(began_ms / MS_PER_TICK);
-        mind.timeline.iter().any(|happening| is_cue(happening) && happening.ended > began)
+    /// Whether a cue that was noticed at the time `cued_at` came after a visitor's scene entered its current state. A trick
+    /// can begin seconds after its cue, as a chain's later links do, and is then no answer to what the scene now asks.
+    fn is_in_current_state(&self, visitor: &str, cued_at: f64) -> bool {
+        let scene = self.live.visit(visitor).and_then(|visit| visit.scene());
+        let began_ms = scene.and_then(|scene| self.live.state_began(&scene));
+        began_ms.is_some_and(|began_ms| cued_at > seconds(began_ms / MS_PER_TICK))
     }
-}
-
-/// Whether an entry in a dog's timeline is a signal that the dog took for a cue.
-fn is_cue(happening: &Happening) -> bool {
-    matches!(happening.kind.as_str(), "word" | "gesture" | "throw") && !happening.label.is_empty()
 }

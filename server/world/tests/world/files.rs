@@ -44,25 +44,16 @@ fn a_version_1_file_opens_whole_however_it_was_saved() {
         let mut world = world(1);
         let messages = import(&mut world, file);
         assert!(messages.contains(&ToClient::DogEnters { id: 3, name: "Rex 2".into(), owner: "ann".into(), coat: 4 }));
-        assert!(
-            as_version_1(parsed(&export(&mut world))["memory"].take())
-                == as_version_1(parsed(VERSION_1)["memory"].take())
-        );
+        assert!(as_version_1(parsed(&export(&mut world))["memory"].take()) == parsed(VERSION_1)["memory"]);
     }
 }
 
-/// Leaves out of a memory what differs between version 1 and today without being learned: the newer inborn tricks and
-/// fields, and the slight chance that every trick had of being done at the ball.
+/// Leaves out of a memory the inborn tricks and the field that are newer than version 1.
 fn as_version_1(mut memory: Value) -> Value {
     let is_older = |name: &Value| !["come", "heel", "go_to", "touch", "leave"].contains(&name.as_str().unwrap());
     memory.as_object_mut().unwrap().remove("cue_reliance");
     memory["tuples"].as_array_mut().unwrap().retain(|tuple| is_older(&tuple["trick"]));
-    let tricks = memory["tricks"].as_array_mut().unwrap();
-    tricks.retain(|trick| is_older(&trick["key"]));
-    for trick in tricks {
-        let aim = trick["shaping"].as_object_mut().unwrap().remove("aim");
-        assert!(aim.is_none_or(|aim| aim.as_f64().unwrap() < 0.5));
-    }
+    memory["tricks"].as_array_mut().unwrap().retain(|trick| is_older(&trick["key"]));
     memory
 }
 

@@ -101,7 +101,7 @@ impl Dog {
             Program::Scavenging(scavenging) => return scavenging.step(body, around, &mut self.awareness),
             Program::Obedience(obedience) => {
                 if obedience.is_leaving()
-                    && self.activity.is_cued
+                    && self.activity.cued_at.is_some()
                     && let Some(bait) = around.prop(Thing::Bait)
                 {
                     self.awareness.left_bait = Some(bait.since);

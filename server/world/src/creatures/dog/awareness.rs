@@ -1,6 +1,8 @@
 //! What a dog notices of its trainer, their things and itself: the circumstances that its brain is told.
 
 use courtyard_brain::{Action, Circumstance, Circumstances};
+use courtyard_protocol::limits::HIGHEST_TARGET_HAND;
+use courtyard_protocol::walk::{RUN_SPEED, WALK_SPEED};
 use courtyard_protocol::{TICK_SECONDS, TICKS_PER_SECOND, Thing};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
@@ -12,6 +14,9 @@ use crate::creatures::props::{MAT_RADIUS, target_of};
 const SIGHT_METRES: f32 = 20.0;
 /// How many ticks a trainer must walk for to count as walking, or stand for to count as standing.
 const WALKING_TICKS: u8 = 6;
+/// The greatest speed at which a trainer counts as walking, in metres a second. One who runs off invites a chase, and not
+/// heeling.
+const FASTEST_WALK: f32 = WALK_SPEED.midpoint(RUN_SPEED);
 /// The distance in metres from a walking trainer within which a dog is at heel.
 const HEEL_METRES: f32 = 1.3;
 /// How many ticks a dog must keep beside a walking trainer to be at heel, and not just passing.
@@ -22,8 +27,7 @@ const COMING_FROM_METRES: f32 = 3.0;
 const COME_METRES: f32 = 1.8;
 /// The longest that a lure may take to bring a dog from far off, for it to have come.
 const COMING_TICKS: u64 = 6 * TICKS_PER_SECOND;
-/// The highest that a hand can be, in metres, for a dog to take it as held out to be touched.
-const HIGHEST_TARGET_HAND: f32 = 0.9;
+
 /// How far a hand may move, in metres, and still count as held still.
 const STILL_HAND_METRES: f32 = 0.1;
 /// How many ticks a low hand must be still for to count as held out, and not as making a gesture.
@@ -34,7 +38,7 @@ pub(super) struct Awareness {
     trainer_was: Option<Vec2>,
     /// The trainer's velocity in the last tick, in metres a second.
     pub trainer_velocity: Vec2,
-    /// A count that rises while the trainer walks and falls while they stand, up to [`WALKING_TICKS`].
+    /// A count that rises while the trainer walks and falls while they stand or run, up to [`WALKING_TICKS`].
     walking_ticks: u8,
     is_trainer_walking: bool,
     ticks_at_heel: u8,
@@ -81,7 +85,7 @@ impl Awareness {
         let step = trainer - self.trainer_was.replace(trainer).unwrap_or(trainer);
         // A longer step is a change of trainer, or somebody being put elsewhere.
         self.trainer_velocity = if step.length() < 1.0 { step / TICK_SECONDS } else { Vec2::ZERO };
-        if self.trainer_velocity == Vec2::ZERO {
+        if self.trainer_velocity == Vec2::ZERO || self.trainer_velocity.length() > FASTEST_WALK {
             self.walking_ticks = self.walking_ticks.saturating_sub(1);
             self.is_trainer_walking &= self.walking_ticks > 0;
         } else {

@@ -269,9 +269,9 @@ impl Dog {
         (is_trick && self.body.since == now).then_some(&self.body.action)
     }
 
-    /// Whether a cue set off the trick that the dog is doing.
-    pub fn is_answering_cue(&self) -> bool {
-        self.activity.is_cued
+    /// Returns the world time in seconds at which the dog noticed the cue that it is answering, if it is answering one.
+    pub fn cued_at(&self) -> Option<f64> {
+        self.activity.cued_at
     }
 
     pub fn has_too_many_treats(&self) -> bool {

@@ -19,6 +19,8 @@ const HEEL_SIDE_METRES: f32 = 0.8;
 const HEEL_SLACK: f32 = 0.35;
 /// How much faster than its trainer a trailing dog goes, in metres a second, for each metre that it is out of place.
 const HEEL_CLOSING_RATE: f32 = 3.0;
+/// How fast a heeling dog swerves from its trainer, in metres a second for each metre that it is too near.
+const SWERVING_RATE: f32 = 12.0;
 /// How near to the middle of the mat a dog gets, in metres, before it lies down.
 const ON_MAT_METRES: f32 = 0.25;
 /// The distance in metres from a hand at which a dog stops running to it, and reaches with its nose.
@@ -49,11 +51,13 @@ pub(super) struct Obedience {
     seconds_there: Option<f32>,
     /// The seconds that the dog has spent waiting for its target.
     seconds_waiting: f32,
+    /// The side of its trainer on which the dog heels, once it has chosen: -1 for their left, and 1 for their right.
+    side: Option<f32>,
 }
 
 impl Obedience {
     pub fn new(exercise: Exercise, extra_seconds: f32) -> Self {
-        Self { exercise, extra_seconds, seconds: 0.0, seconds_there: None, seconds_waiting: 0.0 }
+        Self { exercise, extra_seconds, seconds: 0.0, seconds_there: None, seconds_waiting: 0.0, side: None }
     }
 
     pub fn is_leaving(&self) -> bool {
@@ -64,7 +68,7 @@ impl Obedience {
     pub fn step(&mut self, body: &mut Body, around: &Surroundings, awareness: &Awareness) -> bool {
         let (is_there, usual_seconds) = match self.exercise {
             Exercise::Come => (self.come(body, around), 0.6),
-            Exercise::Heel => (heel(body, around, awareness.trainer_velocity), 3.0),
+            Exercise::Heel => (self.heel(body, around, awareness.trainer_velocity), 3.0),
             Exercise::GoTo => (self.go_to_mat(body, around), 2.5),
             Exercise::Touch => (self.touch(body, around), 0.9),
             Exercise::Leave => (self.leave(body, around), 2.0),
@@ -86,6 +90,36 @@ impl Obedience {
             body.watch(around.trainer.position, around.now);
         }
         is_there
+    }
+
+    /// Keeps the dog at its trainer's left side. It takes their right if a wall is on the left, or if it would have to cross
+    /// in front of them as they walk.
+    fn heel(&mut self, body: &mut Body, around: &Surroundings, velocity: Vec2) -> bool {
+        let &Surroundings { map, now, trainer, .. } = around;
+        let ahead = facing(trainer.heading);
+        let from_trainer = body.position - trainer.position;
+        let is_walking = velocity != Vec2::ZERO;
+        let beside = |side: f32| trainer.position + ahead.perp() * side * HEEL_SIDE_METRES;
+        let side = self.side.get_or_insert(if is_walking && from_trainer.dot(ahead.perp()) > 0.0 { 1.0 } else { -1.0 });
+        if reach::is_walled_off(map, trainer.position, beside(1.4 * *side))
+            && !reach::is_walled_off(map, trainer.position, beside(-1.4 * *side))
+        {
+            *side = -*side;
+        }
+        let place = reach::resting_point(map, trainer.position, beside(*side), RADIUS);
+        let gap = place - body.position;
+        if is_walking && gap.length() < 3.0 {
+            let swerve =
+                from_trainer.normalize_or_zero() * SWERVING_RATE * (HEEL_SIDE_METRES - from_trainer.length()).max(0.0);
+            let wanted = (velocity + gap * HEEL_CLOSING_RATE + swerve).clamp_length_max(HURRY_SPEED);
+            let way = steering::direction(map, body.position, body.position + wanted, RADIUS);
+            body.head_for(body.position + way, wanted.length(), now);
+        } else if gap.length() > HEEL_SLACK {
+            body.go_to(map, place, 0.0, if is_walking { Haste::Racing } else { Haste::Eager }, now);
+        } else {
+            body.watch(body.position + ahead, now);
+        }
+        gap.length() <= 2.0 * HEEL_SLACK
     }
 
     fn go_to_mat(&mut self, body: &mut Body, around: &Surroundings) -> bool {
@@ -141,25 +175,4 @@ impl Obedience {
         body.watch(around.trainer.position, around.now);
         false
     }
-}
-
-/// Keeps a dog at its trainer's left side for one tick, or at their right if a wall is on the left. Returns whether it
-/// is there.
-fn heel(body: &mut Body, around: &Surroundings, velocity: Vec2) -> bool {
-    let &Surroundings { map, now, trainer, .. } = around;
-    let ahead = facing(trainer.heading);
-    let beside = |side: f32| trainer.position + ahead.perp() * side * HEEL_SIDE_METRES;
-    let side = if reach::is_walled_off(map, trainer.position, beside(-1.4)) { 1.0 } else { -1.0 };
-    let place = reach::resting_point(map, trainer.position, beside(side), RADIUS);
-    let gap = place - body.position;
-    if velocity != Vec2::ZERO && gap.length() < 3.0 {
-        let wanted = (velocity + gap * HEEL_CLOSING_RATE).clamp_length_max(HURRY_SPEED);
-        let way = steering::direction(map, body.position, body.position + wanted, RADIUS);
-        body.head_for(body.position + way, wanted.length(), now);
-    } else if gap.length() > HEEL_SLACK {
-        body.go_to(map, place, 0.0, if velocity == Vec2::ZERO { Haste::Eager } else { Haste::Racing }, now);
-    } else {
-        body.watch(body.position + ahead, now);
-    }
-    gap.length() <= 2.0 * HEEL_SLACK
 }

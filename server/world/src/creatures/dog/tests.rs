@@ -132,7 +132,7 @@ fn stations_treats_and_balls_stay_on_the_trainers_side_of_walls() {
             ann.step(map, &mut OpenHouse, way, true);
         }
         dog.toss_treat(Thing::Treat, 1, map, ann.placement(), 0);
-        let ball = Ball::thrown(map, ann.position(), ann.position() + way * 15.0, 0);
+        let ball = Prop::thrown_ball(map, ann.position(), ann.position() + way * 15.0, 0);
         for spot in [station(map, ann.placement(), 0), dog.treats.pop_back().unwrap().spot, ball.spot] {
             assert!(map.is_within(ann.place(), spot), "{spot} from {}", ann.position());
         }
