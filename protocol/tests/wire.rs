@@ -108,7 +108,12 @@ fn one_of_each_to_server() -> Vec<Envelope<ToServer>> {
         Intent::WordClipped,
         Intent::WordIntonation { hertz: vec![0, 120] },
     ];
-    world.chain(hosting.map(Envelope::from)).chain(cues.map(intent)).collect()
+    let props = [
+        Intent::Put { thing: Thing::Mat, point: Some(Vec2::X) },
+        Intent::Put { thing: Thing::Bait, point: None },
+        Intent::PutAway { thing: Thing::Rope },
+    ];
+    world.chain(hosting.map(Envelope::from)).chain(cues.map(intent)).chain(props.map(intent)).collect()
 }
 
 fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
@@ -122,6 +127,12 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
         tuples: vec![TupleLine { value: 0.25, ..TupleLine::default() }],
         tricks: vec![TrickLine { track: vec![Vec2::X], parameters: gauges, ..TrickLine::default() }],
         timeline: vec![Happening { credited: Some(("sit".into(), 2.0)), ..Happening::default() }],
+        ..Mind::default()
+    };
+    let trained = Mind {
+        markers: vec![MarkerLine { cue: 7, name: "word 7".into(), charge: 0.75, release: 0.5 }],
+        tuples: vec![TupleLine { conditions: vec!["c".into()], duration: "d".into(), ..TupleLine::default() }],
+        timeline: vec![Happening { is_wasted: true, ..Happening::default() }],
         ..Mind::default()
     };
     let area = Area { min: Vec2::ZERO, max: Vec2::ONE };
@@ -335,15 +346,18 @@ fn one_of_each_to_client() -> Vec<Envelope<ToClient>> {
         }),
         ToClient::Alone(true),
         ToClient::Event(Event::Confided { by: "bo".into(), message: "Bid(40)".into(), text: "t".into() }),
+        reply(Reply::Mind(trained.into())),
     ];
-    messages.map(Envelope::from).into()
+    let props = [Thing::Mat, Thing::Bone, Thing::Rope, Thing::Frisbee, Thing::Bait];
+    let props = props.map(|kind| ToClient::ThingAt { kind, id: 1, place });
+    messages.into_iter().chain(props).map(Envelope::from).collect()
 }
 
 /// If this fails, the binary form has changed: raise `VERSION`, and give both numbers here anew.
 #[test]
 fn the_binary_form_changes_only_with_its_version() {
     let bytes = [encode_frame(&one_of_each_to_server()), encode_frame(&one_of_each_to_client())].concat();
-    assert_eq!((VERSION, &trust::fingerprint(&bytes)[..8]), (2, "93349551"));
+    assert_eq!((VERSION, &trust::fingerprint(&bytes)[..8]), (3, "93349551"));
 }
 
 #[test]
@@ -376,6 +390,15 @@ fn every_kind_keeps_its_json() {
 }
 
 #[test]
+fn a_mind_from_before_markers_and_conditions_is_still_read() {
+    let line = include_str!("to_client.jsonl").lines().find(|line| line.contains(r#""Mind""#)).unwrap();
+    let added = [r#""markers":[],"#, r#""conditions":[],"duration":"","#, r#","is_wasted":false"#];
+    let older = added.iter().fold(line.to_owned(), |line, field| line.replace(field, ""));
+    assert_eq!(older.len() + added.concat().len(), line.len());
+    assert_eq!(decode_json::<ToClient>(&older).unwrap(), decode_json(line).unwrap());
+}
+
+#[test]
 fn bad_json_says_what_is_wrong_and_repeats_no_password() {
     assert_eq!(decode_json(r#"[{"message": {"Intent": "Stop"}}]"#), Ok(vec![ToServer::Intent(Intent::Stop).into()]));
     for (text, cause) in [
@@ -404,6 +427,7 @@ fn bad_frames_say_what_is_wrong() {
         for holding in [
             Intent::Step { direction: point, run: false },
             Intent::Throw { point: Some(point) },
+            Intent::Put { thing: Thing::Mat, point: Some(point) },
             Intent::Lure { point: point.extend(0.0) },
             Intent::Signal { point: point.extend(0.0) },
         ] {

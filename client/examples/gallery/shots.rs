@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use anyhow::Context;
 use courtyard::scene::{Act, AvatarFigure, ButterflyFigure, Camera, DogFigure, Held, View};
 use courtyard_brain::body::{Motor, PoseGraph};
-use courtyard_protocol::{Hand, LandmarkKind, Map, Rig, Stance, TICK_SECONDS, walk};
+use courtyard_protocol::{Hand, LandmarkKind, Map, Rig, Stance, TICK_SECONDS, Thing, walk};
 use courtyard_world::{Garden, puppy_rig};
 use glam::{Vec2, Vec3, vec2, vec3};
 
@@ -116,9 +116,17 @@ impl Stage {
     }
 
     pub fn things(&self) -> Vec<Shot> {
-        let carrier = DogFigure { is_carrying: true, ..self.dog("stand", 0.0) };
+        let carrier = |toy| DogFigure { carried: Some(toy), ..self.dog("stand", 0.0) };
         let face = vec3(0.0, 0.5, 0.27);
-        let mut shots = Vec::from([0.4, 1.5].map(|yaw| alone("ball", carrier.clone(), orbit(face, yaw, 0.2, 0.9))));
+        let mut shots =
+            Vec::from([0.4, 1.5].map(|yaw| alone("ball", carrier(Thing::Ball), orbit(face, yaw, 0.2, 0.9))));
+        for (toy, name) in [(Thing::Bone, "bone"), (Thing::Rope, "rope"), (Thing::Frisbee, "frisbee")] {
+            shots.push(alone(name, carrier(toy), orbit(face, 0.7, 0.2, 0.9)));
+        }
+        let spots = [vec2(-0.7, 0.0), Vec2::ZERO, vec2(0.3, -0.4), vec2(0.3, 0.0), vec2(0.3, 0.4), vec2(0.7, 0.0)];
+        let props = Thing::PROPS.iter().zip(spots).map(|((kind, _), spot)| (*kind, walk::on_ground(SPOT + spot)));
+        let camera = orbit(Vec3::ZERO, 0.3, 0.7, 2.4);
+        shots.push(Shot { caption: "props".into(), view: View { props: props.collect(), ..empty(camera) } });
         let listener = DogFigure { alert: 1.0, ear_side: -1.0, ..self.dog("stand", 0.0) };
         shots.push(alone("a sound on its right", listener, orbit(face, 0.0, 0.2, 0.9)));
         let camera = orbit(Vec3::ZERO, 0.3, 0.9, 0.5);

@@ -1,8 +1,12 @@
-//! The guided first lesson, and the hints that follow it. The guide only watches: each step of the lesson ends when the
-//! dog's own mind shows that it has been learned. This crate is internal to the window, and may change in any version.
+//! The guided first lesson, the hints that follow it, and a short course for each further skill. The guide only
+//! watches: each step ends when the dog's own mind shows that it has been learned. This crate is internal to the window,
+//! and may change in any version.
 #![doc(hidden)]
 
 mod coach;
+mod course;
+mod skills;
+mod waste;
 
 use courtyard_brain::internal::{CHARGED, FULLY_CHARGED};
 use courtyard_link::View;
@@ -11,6 +15,9 @@ use serde::{Deserialize, Serialize};
 
 use coach::Coach;
 pub use coach::Remark;
+pub use course::Course;
+pub use skills::{SKILLS, Skill, Stage};
+pub use waste::{VERDICT_SECONDS, WasteWatch};
 
 const TRICK: &str = "sit";
 /// The trick name under which the dog's timeline lists following a lure.
@@ -31,7 +38,7 @@ const ANSWER_SECONDS: f64 = 1.0;
 /// The number of seconds without progress in a step after which the guide's card shows extra advice.
 const STUCK_SECONDS: f64 = 25.0;
 
-const FAREWELL: &str = "That was the last hint. {help} has more, on shaping, chains, the market and the games.";
+const FAREWELL: &str = "That was the last hint. The menu has more skills to teach, and {help} has help on the rest.";
 const CLICKER_FADED: &str = "Clicks without treats have drained the clicker. Charge it again.";
 const SIT_FADED: &str = "Sits have stopped paying, so it has stopped offering them. Capture a few more.";
 const CUE_FADED: &str = "It no longer has a word for the sit. Name it again.";

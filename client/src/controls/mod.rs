@@ -21,6 +21,17 @@ pub use pointer::Pointer;
 pub enum Action {
     Hand(Hand),
     Lure,
+    /// Holds the empty hand out for the dog to touch, or takes it back.
+    Target,
+    /// Calls the selected dog, which invites it to offer tricks.
+    Call,
+    /// Opens the tray of props, or chooses the next one in it.
+    NextProp,
+    /// Puts the chosen prop on the spot under the pointer, if there is one.
+    PutAtPointer,
+    PutAhead,
+    /// Takes the chosen prop back.
+    TakeBack,
     /// Puts the lure away. It is done when the person orders a walk or an errand from a card.
     LowerHand,
     /// Throws the ball toward the spot under the pointer, if there is one.
@@ -52,6 +63,8 @@ pub enum Action {
     Keys,
     /// Begins the guided lesson again.
     Guide,
+    /// Opens the guide's list of skills to teach.
+    Skills,
 }
 
 /// The person's input in one frame. A direction on the screen has X to the right and Y up, and is at most 1 long.

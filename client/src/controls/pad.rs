@@ -24,8 +24,13 @@ const PRESSES: [(Button, Action); 10] = [
     (Button::RightThumb, Action::ResetCamera),
 ];
 /// The actions that buttons have while the left bumper is held.
-const SHIFTED: [(Button, Action); 5] = [
+const SHIFTED: [(Button, Action); 10] = [
     (Button::South, Action::Feed),
+    (Button::West, Action::Call),
+    (Button::North, Action::Target),
+    (Button::Select, Action::NextProp),
+    (Button::RightTrigger2, Action::PutAhead),
+    (Button::East, Action::TakeBack),
     (Button::DPadLeft, Action::RepeatWord(1)),
     (Button::DPadUp, Action::RepeatWord(2)),
     (Button::DPadRight, Action::RepeatWord(3)),
@@ -77,6 +82,9 @@ impl Pad {
         if self.is_pointing {
             let is_pressed = is_held(PRESS) || self.pressed.contains(&PRESS);
             controls.pointing = Some(Pointing { way: steering, scroll: upward, is_pressed });
+            for action in controls.actions.iter_mut().filter(|action| **action == Action::PutAhead) {
+                *action = Action::PutAtPointer;
+            }
         } else if controls.is_signalling {
             controls.hand = right;
         } else if is_held(SIGNAL) {
@@ -151,6 +159,7 @@ mod tests {
                 Control::LureUp => asked.lift == 1.0,
                 Control::LureDown => asked.lift == -1.0,
                 Control::Ball => asked.actions == [Action::ThrowAhead],
+                Control::Put => asked.actions == [Action::PutAhead],
                 Control::NextDog | Control::Quick | Control::Lift => asked.actions == [Action::QuickOrNextDog],
                 _ => asked.actions == [super::super::keys::action(control).unwrap()],
             };

@@ -1,6 +1,7 @@
-//! Draws the card that shows the guided lesson's present step, its progress, and buttons to skip it.
+//! Draws the guide's cards: the guided lesson's present step with its progress, and the further skills.
 
 mod script;
+mod skills;
 
 use courtyard_guide::{Guide, Sight, Step};
 use courtyard_link::Command;
@@ -10,8 +11,10 @@ use crate::Submission;
 use crate::keymap;
 use crate::theme::{HONEY, LARGE, LEAF, SMALL, aside};
 use crate::widgets::{bar, line, note, text};
+pub use skills::SkillCard;
 
-pub fn show(ui: &mut Ui, guide: &mut Guide, sight: Sight, submissions: &mut Vec<Submission>) {
+/// Draws the present step. Returns whether the person asked for the list of further skills.
+pub fn show(ui: &mut Ui, guide: &mut Guide, sight: Sight, submissions: &mut Vec<Submission>) -> bool {
     let step = guide.step();
     let page = script::page(guide.step(), sight);
     let steps = if step.is_lesson() { &Step::LESSON[..] } else { &Step::HINTS };
@@ -45,4 +48,5 @@ pub fn show(ui: &mut Ui, guide: &mut Guide, sight: Sight, submissions: &mut Vec<
     {
         submissions.push(Ok(Command::GoTo(building.name.clone())));
     }
+    !step.is_lesson() && ui.button("Teach come, stay and more").clicked()
 }

@@ -9,6 +9,7 @@ use courtyard_protocol::Hand;
 use eframe::egui::{Label, Ui};
 
 use super::FLASH;
+use super::tray::Tray;
 use super::words::{self, Words};
 use crate::controls::Action;
 use crate::settings::SettingsFile;
@@ -28,6 +29,7 @@ const HANDS: [(Control, Hand, &str); 4] = [
 pub(super) struct Bar<'a> {
     pub client: &'a ClientHandle,
     pub words: &'a mut Words,
+    pub tray: &'a mut Tray,
 }
 
 impl Bar<'_> {
@@ -42,10 +44,14 @@ impl Bar<'_> {
         let hands = HANDS.map(|(control, hand, label)| {
             (legend.cap(control), label, flashing == Some(Act::Hand(hand)), Some(Action::Hand(hand)))
         });
+        let hands = [&hands[..], &[(legend.cap(Control::Call), "Call", false, Some(Action::Call))]].concat();
+        let is_target = held.is_some_and(Held::is_target);
         let tools = [
             (legend.cap(Control::Lure), "Lure", is_luring, Some(Action::Lure)),
-            (legend.cap(Control::Gesture), "Gesture", matches!(held, Some(Held::Signal(_))), None),
+            (legend.cap(Control::Gesture), "Gesture", matches!(held, Some(Held::Signal(_))) && !is_target, None),
+            (legend.cap(Control::Target), "Hand", is_target, Some(Action::Target)),
             (legend.cap(Control::Ball), "Ball", flashing == Some(Act::Throw), Some(Action::ThrowAhead)),
+            (legend.cap(Control::NextProp), "Props", self.tray.is_open, Some(Action::NextProp)),
         ];
         let gap = ui.spacing().item_spacing.x;
         let [hands_width, tools_width] = [&hands[..], &tools[..]]
@@ -58,10 +64,12 @@ impl Bar<'_> {
         if is_luring {
             ui.add(Label::new(aside(legend.fill(if legend.is_for_pad { LURING_BY_PAD } else { LURING }))).wrap());
         }
+        self.tray.show(ui, &legend, actions);
         self.words.show_keys(ui, actions);
+        let first_tool = hands.len();
         ui.horizontal_wrapped(|ui| {
             for (index, (key, label, is_lit, action)) in hands.into_iter().chain(tools).enumerate() {
-                if index == HANDS.len() && one_row > inside {
+                if index == first_tool && one_row > inside {
                     ui.end_row();
                 }
                 let button = key_button(ui, key, label, HEIGHT, is_lit);
@@ -71,6 +79,7 @@ impl Bar<'_> {
                         actions.extend(action);
                     }
                     Some(Action::Hand(_)) => {}
+                    Some(Action::NextProp) if button.clicked() && is_lit => self.tray.is_open = false,
                     Some(action) if button.clicked() => actions.push(action),
                     None if button.clicked() => self.client.notify(Tone::Good, legend.fill(GESTURING)),
                     _ => {}

@@ -1,5 +1,6 @@
 //! Choosing which dog to address: one's own, or somebody else's that is near.
 
+use courtyard_link::client::Tone;
 use courtyard_link::{Command, View};
 use courtyard_protocol::{Id, Intent};
 use eframe::egui::{ComboBox, Ui};
@@ -26,6 +27,18 @@ impl Dogs {
         let next = self.next(client.view());
         if let Some(dog) = next {
             address(client, dog);
+        }
+    }
+
+    /// Calls the selected dog, by addressing it again.
+    pub fn call(client: &ClientHandle) {
+        let view = client.view();
+        match view.me.dog.zip(view.my_dog()) {
+            Some((id, dog)) => {
+                address(client, id);
+                client.notify(Tone::Info, format!("you call {}", dog.name));
+            }
+            None => client.notify(Tone::Error, "you have no dog to call"),
         }
     }
 

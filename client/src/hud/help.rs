@@ -23,7 +23,10 @@ const LURING: Steps = [
 const MORE: Steps = [
     ("Shape a trick", "Click only the higher paws, or jumps."),
     ("Chain two tricks", "Put the last on cue. Give that cue after the first, and reward only the pair."),
-    ("See why", "{mind} shows what it has learned."),
+    (
+        "Invite it, and see why",
+        "If it only waits for cues, {call} calls it to offer tricks. {mind} shows what it has learned.",
+    ),
 ];
 const ROOMS: Steps = [
     ("Go in", "Walk through a door, or click where to go. A shut door says why."),
@@ -62,7 +65,7 @@ const PAGES: [(Page, &str); 7] = [
 ];
 
 /// The keys that the help card lists, each with what it does. They are the keys that no button on the screen shows.
-const KEYS: [(&str, &str); 10] = [
+const KEYS: [(&str, &str); 12] = [
     ("{forward}{left}{back}{right}", "walk"),
     ("Shift", "run"),
     ("Drag", "look"),
@@ -73,8 +76,10 @@ const KEYS: [(&str, &str); 10] = [
     ("{reset_view}", "reset view"),
     ("{next_dog}", "next dog"),
     ("{chat}", "chat"),
+    ("{put}", "put prop"),
+    ("{take_back}", "take back"),
 ];
-const BUTTONS: [(&str, &str); 8] = [
+const BUTTONS: [(&str, &str); 10] = [
     ("L stick", "walk"),
     ("R stick", "look, lure"),
     ("Up", "raise, zoom"),
@@ -83,6 +88,8 @@ const BUTTONS: [(&str, &str); 8] = [
     ("{feed}", "fish"),
     ("Start", "pointer"),
     ("{next_dog}", "next dog"),
+    ("{put}", "put prop"),
+    ("{take_back}", "take back"),
 ];
 
 #[derive(Default)]
@@ -115,7 +122,11 @@ impl Help {
                     text.append(&legend.fill(how), 0.0, egui::TextFormat::simple(theme::SMALL, theme::INK));
                     ui.add(Label::new(text).wrap());
                 }
-                (*steps == FIRST_LESSON).then_some(("Guide me", Action::Guide))
+                match *steps {
+                    FIRST_LESSON => Some(("Guide me", Action::Guide)),
+                    MORE => Some(("Teach a skill", Action::Skills)),
+                    _ => None,
+                }
             }
         };
         let row = ui.horizontal(|ui| {

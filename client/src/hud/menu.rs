@@ -67,6 +67,7 @@ impl Menu<'_> {
             ("Full screen", Some(Control::FullScreen), Action::FullScreen),
             ("Change keys", None, Action::Keys),
             ("Guided lesson", None, Action::Guide),
+            ("Teach a skill", None, Action::Skills),
         ];
         for (label, control, action) in desk.into_iter().chain(items) {
             let key = aside(control.map_or("", |control| legend.cap(control)));

@@ -17,6 +17,7 @@ mod people;
 mod projection;
 mod quitting;
 mod sidebar;
+mod tray;
 mod voice;
 mod words;
 
@@ -44,6 +45,7 @@ use people::{Page, People};
 use projection::Projection;
 use quitting::Quitting;
 use sidebar::Sidebar;
+use tray::Tray;
 use voice::Voice;
 use words::Words;
 
@@ -61,6 +63,7 @@ pub struct Hud {
     help: Help,
     pub quitting: Quitting,
     sidebar: Sidebar,
+    pub tray: Tray,
     voice: Voice,
     words: Words,
     people: People,
@@ -95,6 +98,7 @@ impl Hud {
             help: Default::default(),
             quitting: Default::default(),
             sidebar: Default::default(),
+            tray: Default::default(),
             voice,
             words,
             people,
@@ -141,6 +145,12 @@ impl Hud {
                 self.guidance.restart(client, &self.cards);
                 self.help.is_open = false;
             }
+            Action::Skills => {
+                self.guidance.offer_skills(client, &self.cards);
+                self.help.is_open = false;
+            }
+            Action::Call => Dogs::call(client),
+            Action::TakeBack => client.send(self.tray.take_back()),
             Action::Mind => self.sidebar.toggle_mind(),
             Action::Agent => {
                 self.console.close();
@@ -156,11 +166,16 @@ impl Hud {
                     self.sidebar.close();
                 }
                 self.voice.fold();
+                self.tray.is_open = false;
                 self.help.is_open = false;
                 self.cards.is_map_open = false;
             }
             Action::Hand(_)
             | Action::Lure
+            | Action::Target
+            | Action::NextProp
+            | Action::PutAtPointer
+            | Action::PutAhead
             | Action::LowerHand
             | Action::ThrowAtPointer
             | Action::ThrowAhead
@@ -214,6 +229,7 @@ impl Hud {
         if self.cards.follow(client) {
             self.help.turn_to(self.cards.is_indoors, self.cards.is_playing);
         }
+        self.guidance.note_rewards(client);
         if self.guidance.wants_mind(client, &self.cards) || self.sidebar.shows_mind() {
             self.mind_poller.poll(client, self.sidebar.wants_record());
         } else {
@@ -239,7 +255,7 @@ impl Hud {
         self.sidebar.catch_dropped_file(context);
 
         let area = Area::new(Id::unique("hands")).constrain_to(picture).anchor(Align2::CENTER_BOTTOM, [0.0, -GAP]);
-        let bar = Bar { client, words: &mut self.words };
+        let bar = Bar { client, words: &mut self.words, tray: &mut self.tray };
         let width = picture.width() - 2.0 * GAP;
         let bar = area.show(context, |ui| card(ui, None, |ui| bar.show(ui, width, settings, &mut actions)));
         let room = picture.shrink(GAP).with_max_y(picture.bottom() - bar.response.rect.height() - 2.0 * GAP);

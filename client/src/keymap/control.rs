@@ -53,6 +53,11 @@ controls! {
     LureDown "lure_down" "lower the lure" F "Down",
     Gesture "gesture" "gesture" G "LB",
     Ball "ball" "throw the ball" B "RT",
+    NextProp "next_prop" "choose a prop" Num6 "LB+Back",
+    Put "put" "put the prop" Num7 "LB+RT",
+    TakeBack "take_back" "take it back" Num8 "LB+B",
+    Target "target" "hand target" Num9 "LB+Y",
+    Call "call" "call the dog" Num0 "LB+X",
     Feed "feed" "feed a fish" K "LB+A",
     NextDog "next_dog" "next dog" N "Right",
     Talk "talk" "talk" Space "LT",
@@ -85,6 +90,8 @@ controls! {
 
 impl Control {
     pub const WORDS: [Self; 5] = [Self::Word1, Self::Word2, Self::Word3, Self::Word4, Self::Word5];
+    /// The controls that a settings file may be older than, so that it may have given their keys to others.
+    pub(super) const RECENT: [Self; 5] = [Self::NextProp, Self::Put, Self::TakeBack, Self::Target, Self::Call];
     pub const WALKS: [Self; 4] = [Self::Forward, Self::Left, Self::Back, Self::Right];
 
     pub fn named(name: &str) -> Option<Self> {
@@ -93,7 +100,7 @@ impl Control {
 
     /// Returns whether its default key is a physical position on the keyboard, whatever letter the layout puts there.
     pub(super) fn goes_by_place(self) -> bool {
-        Self::WORDS.contains(&self) || Self::WALKS.contains(&self)
+        (Key::Num0..=Key::Num9).contains(&self.usual_key()) || Self::WALKS.contains(&self)
     }
 
     /// Returns a second key that also works for this control, unless that key has been bound to something else.

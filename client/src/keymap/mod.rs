@@ -24,6 +24,9 @@ const RESERVED: [Key; 9] = [
     Key::SuperRight,
 ];
 
+/// Keys that no control has by default, and that are in the same place in every layout.
+const UNUSED: [Key; 8] = [Key::F5, Key::F6, Key::F7, Key::F8, Key::F9, Key::F10, Key::F3, Key::F4];
+
 /// The bindings that differ from the defaults. No two controls share a key.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "BTreeMap<String, String>", into = "BTreeMap<String, String>")]
@@ -114,6 +117,7 @@ impl TryFrom<BTreeMap<String, String>> for Keymap {
     fn try_from(lines: BTreeMap<String, String>) -> Result<Self, KeymapError> {
         let mut keymap = Self::default();
         let mut named = BTreeMap::new();
+        let mut bindings = Vec::new();
         for (name, written) in &lines {
             let control = Control::named(name).ok_or_else(|| KeymapError::UnknownControl(name.clone()))?;
             let is_it =
@@ -123,6 +127,13 @@ impl TryFrom<BTreeMap<String, String>> for Keymap {
             if let Some(other) = named.insert(key, name) {
                 return Err(KeymapError::Conflict { first: other.clone(), second: name.clone(), key });
             }
+            bindings.push((control, key));
+        }
+        // A swap would give such a control a key that the person has freed, and that their layout may need for walking.
+        let displaced = Control::RECENT.into_iter().filter(|control| named.contains_key(&control.usual_key()));
+        let displaced = displaced.filter(|control| bindings.iter().all(|(bound, _)| bound != control));
+        let unused = UNUSED.into_iter().filter(|key| !named.contains_key(key));
+        for (control, key) in displaced.zip(unused).chain(bindings.iter().copied()) {
             keymap.bind(control, key)?;
         }
         Ok(keymap)
@@ -253,6 +264,15 @@ mod tests {
         assert_eq!(chosen.on(&layout).key(Control::WALKS[0]), Key::Z);
         layout.note_press(Key::W, Key::W);
         assert_eq!(chosen.on(&layout), chosen);
+    }
+
+    #[test]
+    fn a_file_that_uses_the_keys_of_recent_controls_keeps_them_and_its_walking_keys() {
+        let keymap = read("record = '6'\nclick = '0'\npet = 'F5'").unwrap();
+        let controls = [Key::Num6, Key::Num0, Key::F5, Key::F6, Key::F7, Key::C].map(|key| keymap.control(key, key));
+        let expected = [Control::Record, Control::Click, Control::Pet, Control::NextProp, Control::Call].map(Some);
+        assert_eq!(controls[..], [&expected[..], &[None]].concat());
+        assert_eq!(keymap.control(Key::Q, Key::A), Some(Control::Left), "on AZERTY");
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use courtyard_protocol::{Mind, TrickKind, TupleLine};
 use eframe::egui::{Align2, Color32, Frame, Label, Margin, Rect, Sense, TextFormat, Ui, text::LayoutJob, vec2};
 
-use crate::theme::{AMBER, BODY, BRICK, CREAM, FADED_INK, HONEY, INK, LAKE, LEAF, SMALL, trick_name};
+use crate::theme::{AMBER, BODY, BRICK, CREAM, FADED_INK, HONEY, INK, LAKE, LEAF, SMALL, qualifiers, trick_name};
 use crate::widgets::{clipped, note, paint_meter, percent, rows, tile};
 
 const MEASURES: [(&str, Color32, &str); 3] = [
@@ -38,9 +38,10 @@ pub(super) fn show(ui: &mut Ui, mind: &Mind) {
     for trick in tricks {
         let own = || tuples.iter().filter(|tuple| tuple.trick == trick);
         let fill = if own().any(|tuple| tuple.active) { CREAM.lerp_to_gamma(HONEY, 0.3) } else { Color32::WHITE };
+        let title = trick_name(trick);
         tile(ui, fill, |ui| {
             for (index, tuple) in own().enumerate() {
-                show_tuple(ui, if index == 0 { trick_name(trick) } else { "" }, tuple, greatest);
+                show_tuple(ui, if index == 0 { &title } else { "" }, tuple, greatest);
             }
         });
     }
@@ -48,10 +49,9 @@ pub(super) fn show(ui: &mut Ui, mind: &Mind) {
 }
 
 fn show_tuple(ui: &mut Ui, title: &str, tuple: &TupleLine, greatest: f32) {
-    let mut when = tuple.when.clone();
-    if !["", "trainer"].contains(&tuple.target.as_str()) {
-        when += &format!(", aimed at the {}", tuple.target);
-    }
+    // "Always" would contradict a condition.
+    let occasion = if tuple.cue.is_none() && !tuple.conditions.is_empty() { "unasked" } else { &tuple.when };
+    let mut when = format!("{occasion}{}", qualifiers(tuple));
     let is_watched = tuple.cue.is_some() && !tuple.specialised;
     when += if is_watched { " (only watched)" } else { "" };
     when += if tuple.active { " · now" } else { "" };

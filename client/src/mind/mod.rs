@@ -2,6 +2,7 @@
 
 mod actions;
 mod curves;
+mod markers;
 mod now;
 mod owner;
 mod percepts;
@@ -141,8 +142,9 @@ impl Panel {
                 (Page::Curves, Some(_)) => self.plots.show(ui, findings.curves.as_ref(), subject),
                 (Page::Now, Some(mind)) => {
                     now::show(ui, mind);
+                    let prompt = markers::show(ui, mind, subject);
                     timeline::show(ui, mind);
-                    None
+                    prompt
                 }
                 (Page::Actions, Some(mind)) => {
                     actions::show(ui, mind);

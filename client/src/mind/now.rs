@@ -3,14 +3,13 @@
 use courtyard_protocol::Mind;
 use eframe::egui::{Align, Align2, Color32, Label, Layout, Mesh, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 
-use crate::theme::{AMBER, BLUSH, CREAM, FADED_INK, HONEY, INK, LAKE, LEAF, MINT, SAND, SKY, SMALL};
+use super::markers::show_strength;
+use crate::theme::{BLUSH, CREAM, FADED_INK, HONEY, INK, LAKE, MINT, SAND, SKY, SMALL};
 use crate::widgets::{gauge, note, rows, text};
 
 const NAME_WIDTH: f32 = 60.0;
 const MOOD_SIZE: Vec2 = vec2(84.0, 62.0);
-/// The clicker's charge, from 0 to 1, at which the dog begins to take a click as a reward. The clicker's gauge marks
-/// it.
-const CHARGED: f32 = 0.5;
+const CLICKER: &str = "Past the mark, a click is a reward. Each treat after a click charges it.";
 
 pub(super) fn show(ui: &mut Ui, mind: &Mind) {
     note(ui, &format!("By nature it is {}.", mind.temperament));
@@ -22,11 +21,7 @@ pub(super) fn show(ui: &mut Ui, mind: &Mind) {
             for drive in rows(&mind.drives) {
                 gauge(ui, &drive.name, NAME_WIDTH, drive.level, LAKE);
             }
-            let colour = if mind.clicker_charge >= CHARGED { LEAF } else { AMBER };
-            let bar = gauge(ui, "clicker", NAME_WIDTH, mind.clicker_charge, colour);
-            ui.painter().vline(bar.left() + CHARGED * bar.width(), bar.y_range().expand(3.0), Stroke::new(1.0, INK));
-            ui.interact(bar.expand(6.0), ui.scope_id().with("clicker"), Sense::hover())
-                .on_hover_text("Past the mark, a click is a reward. Each treat after a click charges it.");
+            show_strength(ui, "clicker", mind.clicker_charge, CLICKER);
         });
     });
 }

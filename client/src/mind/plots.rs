@@ -49,21 +49,9 @@ impl Plots {
         let span = [curves.rewards.first(), curves.rewards.last()].map(|end| end.map_or(0.0, |[minutes, _]| *minutes));
 
         heading(ui, &format!("Share of its last {OFFERS} offers"));
-        plot(
-            ui,
-            "offered",
-            "%",
-            span,
-            shown().map(|(trick, colour)| (trick_name(&trick.name), &trick.offered, colour)),
-        );
+        plot(ui, "offered", "%", span, shown().map(|(trick, colour)| (trick.name.as_str(), &trick.offered, colour)));
         heading(ui, &format!("Share rewarded, of its last {PERFORMANCES} tries"));
-        plot(
-            ui,
-            "rewarded",
-            "%",
-            span,
-            shown().map(|(trick, colour)| (trick_name(&trick.name), &trick.rewarded, colour)),
-        );
+        plot(ui, "rewarded", "%", span, shown().map(|(trick, colour)| (trick.name.as_str(), &trick.rewarded, colour)));
         heading(ui, "Cumulative record of rewards");
         plot(ui, "cumulative", "", span, [("rewards", &curves.rewards, INK)].into_iter());
         note(ui, "Across: minutes that it has been awake.");
@@ -100,7 +88,7 @@ impl Plots {
             for TrickCurves { name, .. } in tricks {
                 let slot = self.slot(name);
                 let (fill, ink) = slot.map_or((SAND, INK), |slot| (COLOURS[slot], Color32::WHITE));
-                let words = ui.painter().layout(clipped(trick_name(name)), SMALL, ink, ui.max_rect().width() - 20.0);
+                let words = ui.painter().layout(clipped(&trick_name(name)), SMALL, ink, ui.max_rect().width() - 20.0);
                 if ui.add(Button::new(words).fill(fill)).clicked() {
                     self.is_chosen = true;
                     match slot {
@@ -140,6 +128,7 @@ fn plot<'a>(
         ui.style_mut().text_styles.insert(TextStyle::Body, SMALL);
         plot.y_axis_formatter(|mark, _| format!("{:.0}{unit}", mark.value)).show(ui, |plot| {
             for (name, curve, colour) in lines {
+                let name = &trick_name(name);
                 plot.line(Line::new(clipped(name), curve.clone()).color(colour).width(2.0).allow_band(false));
                 plot.points(
                     Points::new(clipped(name), Vec::from_iter(curve.last().copied())).color(colour).radius(3.0),

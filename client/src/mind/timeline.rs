@@ -42,7 +42,8 @@ enum Lane {
 fn lane(entry: &Happening) -> Lane {
     match entry.kind() {
         Some(HappeningKind::Trick) => Lane::Tricks,
-        Some(HappeningKind::Click | HappeningKind::Treat | HappeningKind::Pet | HappeningKind::Scold) => Lane::Clicks,
+        Some(HappeningKind::Click | HappeningKind::Marker) => Lane::Clicks,
+        Some(HappeningKind::Treat | HappeningKind::Pet | HappeningKind::Scold) => Lane::Clicks,
         _ => Lane::Cues,
     }
 }
@@ -70,12 +71,14 @@ fn credited(entries: &[Happening], entry: &Happening) -> Option<usize> {
 fn caption(entry: &Happening) -> String {
     let kind = entry.kind.as_str();
     let label = entry.label.as_str();
+    let mark = if entry.kind() == Some(HappeningKind::Marker) && !label.is_empty() { label } else { kind };
     clipped(&match (lane(entry), &entry.credited) {
-        (Lane::Tricks, _) => trick_name(label).into(),
-        (_, Some((trick, _))) => format!("{kind} for {}", trick_name(trick)),
+        (Lane::Tricks, _) => trick_name(label),
+        (_, Some((trick, _))) => format!("{mark} for {}", trick_name(trick)),
+        (Lane::Clicks, _) if entry.is_wasted => format!("{mark}, credited to nothing"),
         (Lane::Cues, _) if label.is_empty() && entry.kind() != Some(HappeningKind::Throw) => format!("unknown {kind}"),
         (Lane::Cues, _) if !label.is_empty() => label.into(),
-        _ => kind.into(),
+        _ => mark.into(),
     })
 }
 
@@ -104,7 +107,7 @@ fn show_strip(ui: &mut Ui, entries: &[Happening], now: f64) {
         if lane(entry) == Lane::Clicks {
             painter.circle_filled(
                 pos2(start, y),
-                if entry.kind() == Some(HappeningKind::Click) { 4.0 } else { 2.5 },
+                if matches!(entry.kind(), Some(HappeningKind::Click | HappeningKind::Marker)) { 4.0 } else { 2.5 },
                 colour,
             );
         } else {

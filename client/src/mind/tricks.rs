@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::Subject;
 use crate::prompt::Prompt;
-use crate::theme::{AMBER, CREAM, INK, LEAF, MINT, trick_name};
+use crate::theme::{AMBER, CREAM, INK, LEAF, MINT, qualifiers, trick_name};
 use crate::widgets::{gauge, heading, line, note, rows, tile, with_buttons};
 
 const THUMBNAIL: f32 = 68.0;
@@ -32,12 +32,13 @@ pub(super) fn show(ui: &mut Ui, mind: &Mind, subject: &Subject) -> Option<Prompt
 
 fn show_trick(ui: &mut Ui, trick: &TrickLine, mind: &Mind, subject: &Subject) -> Option<Prompt> {
     let is_inborn = trick.kind() == Some(TrickKind::Inborn);
-    let buttons: &[&str] = match (subject.is_mine, is_inborn) {
+    let has_fixed_name = is_inborn || trick.kind() == Some(TrickKind::Aimed);
+    let buttons: &[&str] = match (subject.is_mine, has_fixed_name) {
         (false, _) => &[],
         (true, true) => &["Forget"],
         (true, false) => &["Name", "Forget"],
     };
-    let clicked = with_buttons(ui, buttons, |ui| line(ui, trick_name(&trick.name)));
+    let clicked = with_buttons(ui, buttons, |ui| line(ui, &trick_name(&trick.name)));
     if trick.track.len() > 1 {
         ui.horizontal_top(|ui| {
             paint_track(ui, rows(&trick.track));
@@ -54,16 +55,17 @@ fn show_trick(ui: &mut Ui, trick: &TrickLine, mind: &Mind, subject: &Subject) ->
 
 fn describe(ui: &mut Ui, trick: &TrickLine, mind: &Mind) {
     if !trick.links.is_empty() {
-        let links: Vec<&str> = rows(&trick.links).iter().map(|link| trick_name(link)).collect();
+        let links: Vec<String> = rows(&trick.links).iter().map(|link| trick_name(link)).collect();
         note(ui, &format!("A chain: {}.", links.join(", then ")));
     } else if trick.kind() == Some(TrickKind::Lured) {
         let metres: f32 = trick.track.windows(2).map(|step| step[0].distance(step[1])).sum();
         note(ui, &if metres < 0.3 { "Lured, on the spot.".into() } else { format!("Lured, over {metres:.1} m.") });
+    } else if trick.kind() == Some(TrickKind::Aimed) {
+        note(ui, "A trick with a target that it has learned.");
     }
     let cued = mind.tuples.iter().filter(|tuple| tuple.trick == trick.name && tuple.specialised && tuple.cue.is_some());
-    let cues: Vec<&str> = cued.map(|tuple| tuple.when.as_str()).collect();
-    if !cues.is_empty() {
-        note(ui, &format!("On cue: {}.", cues.join(", ")));
+    for tuple in cued {
+        note(ui, &format!("On cue: {}{}.", tuple.when, qualifiers(tuple)));
     }
     for parameter in rows(&trick.parameters) {
         gauge(ui, &parameter.name, 0.3 * ui.available_width(), parameter.level, AMBER);

@@ -9,8 +9,8 @@ use courtyard_protocol::walk::{RUN_SPEED, heading_of, on_ground, turn_between};
 use courtyard_protocol::{Glance, Hand, Id, Thing};
 use glam::{FloatExt, Vec2, Vec3, Vec3Swizzles};
 
-use super::easing;
 use super::props::{self, Props};
+use super::{easing, toys};
 use crate::shell::ClientHandle;
 
 /// How long this person's hand is still drawn from the local controls after it is lowered. It allows for the longest
@@ -50,7 +50,9 @@ impl Animator {
         for (&id, avatar) in &mut self.avatars {
             avatar.load = ease_in_and_out(avatar.load, self.props.load_of(id), seconds);
         }
-        let dogs: Vec<DogFigure> = moment.dogs.iter().map(|dog| self.dog(dog, seconds)).collect();
+        let mut dogs: Vec<DogFigure> = moment.dogs.iter().map(|dog| self.dog(dog, seconds)).collect();
+        let mut lying = toys::gather(moment);
+        toys::put_in_mouths(&mut lying, &mut dogs);
         self.ears = dogs.iter().map(|dog| (dog.id, Vec2::new(dog.alert, dog.ear_side))).collect();
         let butterflies = moment.things_of(Thing::Butterfly).map(|(id, place)| {
             let arriving = ButterflyFigure { place, ..ButterflyFigure::default() };
@@ -64,6 +66,7 @@ impl Animator {
             treats: places(Thing::Treat),
             fish: places(Thing::Delicacy),
             balls: places(Thing::Ball),
+            props: lying,
             butterflies: self.butterflies.values().copied().collect(),
             pieces: self.props.figures(),
             rings: props::rings(client.view(), &self.avatars, self.clock),
@@ -133,7 +136,7 @@ impl Animator {
             look_at: dog.state.motion.gaze.map(|gaze| gaze.point()),
             alert: ears.x,
             ear_side: ears.y,
-            is_carrying: dog.state.motion.carrying,
+            carried: dog.state.motion.carrying.then_some(Thing::Ball),
         }
     }
 }

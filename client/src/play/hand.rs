@@ -1,7 +1,8 @@
-//! Steers this person's right hand, which holds the lure or draws a gesture.
+//! Steers this person's right hand, which holds the lure, draws a gesture, or is held out as a target.
 
 use courtyard::scene::{Camera, Held};
 use courtyard_link::View;
+use courtyard_protocol::walk::{facing, on_ground};
 use eframe::egui::{self, CursorIcon, Painter, Pos2, Response};
 use glam::{Vec2, Vec3};
 
@@ -18,6 +19,14 @@ const STEERING_SPEED: f32 = 1.5;
 /// How far a resting mouse pointer may be from the lure's marker on the ground, in screen points, before it is moved
 /// onto the marker.
 const STRAY_POINTS: f32 = 20.0;
+/// The height of a hand that is held out as a target, in metres. A standing dog's nose reaches it.
+const TARGET_HEIGHT: f32 = 0.6;
+/// How far from the trainer a target is held, in metres.
+const TARGET_REACH: f32 = 0.6;
+/// How far to the right of the trainer's heading a target is held, in radians.
+const TARGET_ANGLE: f32 = 0.6;
+/// How far the trainer may move, in metres, before they take a target back.
+const MAX_TARGET_STEP: f32 = 0.2;
 
 #[derive(Default)]
 enum Doing {
@@ -25,6 +34,12 @@ enum Doing {
     Nothing,
     Luring(Lure),
     Signalling(Signal),
+    /// Holding the empty hand at `point`, which it must not leave, or the dog would see a gesture. The trainer stood at
+    /// `stand` when they held it out.
+    Targeting {
+        point: Vec3,
+        stand: Vec2,
+    },
 }
 
 #[derive(Default)]
@@ -55,6 +70,16 @@ impl RightHand {
         self.is_new = true;
     }
 
+    pub fn is_target(&self) -> bool {
+        matches!(self.doing, Doing::Targeting { .. })
+    }
+
+    pub fn hold_out_as_target(&mut self, view: &View) {
+        let stand = view.me.position;
+        let spot = stand + facing(view.me.heading - TARGET_ANGLE) * TARGET_REACH;
+        self.doing = Doing::Targeting { point: on_ground(spot).with_y(TARGET_HEIGHT), stand };
+    }
+
     pub fn lower(&mut self) {
         self.doing = Doing::Nothing;
     }
@@ -76,6 +101,11 @@ impl RightHand {
         let moved = if is_new { egui::Vec2::ZERO } else { moved };
         match &mut self.doing {
             Doing::Nothing => None,
+            Doing::Targeting { stand, .. } if stand.distance(view.me.position) > MAX_TARGET_STEP => {
+                self.lower();
+                None
+            }
+            Doing::Targeting { point, .. } => Some(Held::Signal(*point)),
             Doing::Signalling(signal) => {
                 signal.draw(moved, controls.hand);
                 Some(Held::Signal(signal.point(trainer, view.me.heading)))

@@ -14,18 +14,19 @@ mod props;
 mod signal;
 mod signs;
 mod tags;
+mod toys;
 mod trails;
 
 use std::time::{Duration, Instant};
 
 use courtyard::keymap::Legend;
-use courtyard::scene::{self, Camera, Scene, Subject, View};
+use courtyard::scene::{self, Camera, Held, Ring, Scene, Subject, View};
 use courtyard_link::Command;
 use courtyard_link::client::{HeldControls, Playhead, Step};
-use courtyard_protocol::{Intent, walk};
+use courtyard_protocol::{Intent, Thing, walk};
 use eframe::egui::{Context, Rect, Response, Sense, Ui};
 use eframe::{egui_wgpu, wgpu};
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use crate::controls::{Action, Controls, Gamepad, Keys};
 use crate::hud::Hud;
@@ -43,6 +44,8 @@ use trails::Trails;
 const SOFTWARE_PAUSE: Duration = Duration::from_millis(35);
 /// The most that the animation advances in one frame, however long the frame took.
 const MAX_FRAME_SECONDS: f32 = 0.25;
+/// The colour of the ring that shows where a prop would be put.
+const PLACING_COLOUR: Vec3 = Vec3::new(1.0, 0.98, 0.92);
 
 /// The state of the client's window while it is connected to a world: the 3D scene, the camera, the controls and the
 /// HUD.
@@ -110,11 +113,24 @@ impl Play {
     }
 
     fn act(&mut self, action: Action, settings: &mut SettingsFile) {
+        let is_holding_out = self.hand.lure().is_some() || self.hand.is_target();
         match action {
             Action::Hand(hand) => self.client.send(Command::Hand(hand)),
             Action::LowerHand => self.hand.lower(),
             Action::Lure if self.hand.lure().is_some() => self.hand.lower(),
-            Action::Lure => self.hand.take_out_lure(self.client.view()),
+            Action::Lure => {
+                self.hud.tray.is_open = false;
+                self.hand.take_out_lure(self.client.view());
+            }
+            Action::Target if self.hand.is_target() => self.hand.lower(),
+            Action::Target => self.hand.hold_out_as_target(self.client.view()),
+            Action::NextProp => {
+                // The pointer cannot both steer the lure and choose a spot.
+                self.hand.lower();
+                self.hud.tray.advance();
+            }
+            Action::PutAtPointer => self.client.send(self.hud.tray.put(self.pointed_at)),
+            Action::PutAhead => self.client.send(self.hud.tray.put(None)),
             Action::ThrowAtPointer | Action::ThrowAhead => {
                 self.hand.lower();
                 let point = if action == Action::ThrowAtPointer { self.pointed_at } else { None };
@@ -130,7 +146,7 @@ impl Play {
                 self.hud.act(action, &self.client, settings);
             }
             Action::ResetCamera => self.orbit.reset(self.client.view()),
-            Action::CloseCards if self.hand.lure().is_some() && !self.hud.is_console_open() => self.hand.lower(),
+            Action::CloseCards if is_holding_out && !self.hud.is_console_open() => self.hand.lower(),
             other => self.hud.act(other, &self.client, settings),
         }
     }
@@ -172,7 +188,7 @@ impl Play {
         self.client.report_drawn(moment.tick, HeldControls { step, hand, glance });
 
         let view = self.client.view();
-        let figures = View { camera, ..self.animator.view(&self.client, &moment, me, seconds) };
+        let mut figures = View { camera, ..self.animator.view(&self.client, &moment, me, seconds) };
         let footprints = footprints::gather(view, self.hud.drawn_recordings(), me);
         let pillars = if footprints.is_empty() { Vec::new() } else { footprints::pillars(view, &figures) };
         let courses = courses::gather(view, self.hud.drawn_take());
@@ -182,14 +198,19 @@ impl Play {
         let (my_signs, other_signs) = signs.unwrap_or_default();
         let tags = tags::gather(&self.client, &moment, me, now);
         let captions = captions::gather(&self.client, &moment, me, now);
-        let may_walk = hand.is_none() && subject.person.is_some();
+        let is_pointer_free = hand.is_none_or(Held::is_target) && subject.person.is_some();
 
         self.pointed_at = ground.hover_pos().and_then(|place| camera.ground_at(rect, place));
-        if may_walk
-            && ground.clicked()
-            && let Some(spot) = self.pointed_at
-        {
-            self.client.send(Command::Intent(Intent::WalkTo { point: spot.clamp(-half_size, half_size) }));
+        match self.pointed_at.filter(|_| is_pointer_free) {
+            Some(spot) if self.hud.tray.is_open && ground.clicked() => self.client.send(self.hud.tray.put(Some(spot))),
+            Some(centre) if self.hud.tray.is_open => {
+                let radius = if self.hud.tray.chosen() == Thing::Mat { 0.6 } else { 0.25 };
+                figures.rings.push(Ring { centre, radius, colour: PLACING_COLOUR });
+            }
+            Some(spot) if ground.clicked() => {
+                self.client.send(Command::Intent(Intent::WalkTo { point: spot.clamp(-half_size, half_size) }));
+            }
+            _ => {}
         }
         let view = View { seconds: clock, subject, doors, ..figures };
         self.scene.set_sharpness(self.frame_rate.sharpness());

@@ -90,7 +90,7 @@ pub fn gather(
         if let Some((_, pursuit)) = PURSUITS.iter().find(|(name, _)| *name == doing) {
             signs.push(sign(pursuit, SMALL, CREAM.gamma_multiply(0.85), INK));
         } else if !NOT_TRICKS.contains(&doing) {
-            signs.push(sign(trick_name(doing), trick_font, if is_addressed { HONEY } else { SAND }, INK));
+            signs.push(sign(&trick_name(doing), trick_font, if is_addressed { HONEY } else { SAND }, INK));
         }
         signs.extend(match activity.cues.get(&dog.id) {
             _ if is_addressed && is_speaking => Some(sign("listening…", font.clone(), SKY, INK)),

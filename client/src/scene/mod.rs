@@ -14,6 +14,7 @@ mod flat_mesh;
 mod garden;
 mod gpu;
 mod pieces;
+mod props;
 mod sculpt;
 mod stick;
 #[cfg(test)]
@@ -21,7 +22,7 @@ mod tests;
 mod treat;
 
 pub use courtyard_link::client::{Act, Held};
-use courtyard_protocol::{Map, Pose, Rig};
+use courtyard_protocol::{Map, Pose, Rig, Thing};
 use eframe::emath::GuiRounding;
 use eframe::{egui, egui_wgpu};
 use glam::{Vec2, Vec3};
@@ -36,6 +37,7 @@ use dog::DogModel;
 use figure::{Figure, ModelId};
 use gpu::Renderer;
 use pieces::PieceModels;
+use props::PropModels;
 
 /// Draws one world. It keeps that world's meshes on the graphics device.
 pub struct Scene {
@@ -44,6 +46,7 @@ pub struct Scene {
     dog: DogModel,
     avatar: AvatarModel,
     pieces: PieceModels,
+    props: PropModels,
     treat: ModelId,
     fish: ModelId,
     ball: ModelId,
@@ -66,6 +69,8 @@ pub struct View {
     pub treats: Vec<Vec3>,
     pub fish: Vec<Vec3>,
     pub balls: Vec<Vec3>,
+    /// The mats, toys and treats that have been put on the ground, each with its position.
+    pub props: Vec<(Thing, Vec3)>,
     pub butterflies: Vec<ButterflyFigure>,
     pub pieces: Vec<PieceFigure>,
     pub rings: Vec<Ring>,
@@ -113,8 +118,8 @@ pub struct DogFigure {
     pub alert: f32,
     /// Where the ears turn, from -1 for the dog's right to 1 for its left.
     pub ear_side: f32,
-    /// Whether the dog has a ball in its mouth.
-    pub is_carrying: bool,
+    /// The ball or the toy that the dog has in its mouth.
+    pub carried: Option<Thing>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -161,9 +166,10 @@ impl Scene {
         let dog = DogModel::new(rig, |sculpture| renderer.add_model(sculpture));
         let avatar = AvatarModel::new(|sculpture| renderer.add_model(sculpture));
         let pieces = PieceModels::new(|sculpture| renderer.add_model(sculpture));
+        let props = PropModels::new(|sculpture| renderer.add_model(sculpture));
         let things = [treat::sculpture, fish::sculpture, ball::sculpture, stick::sculpture, butterfly::sculpture];
         let [treat, fish, ball, stick, butterfly] = things.map(|sculpture| renderer.add_model(&sculpture()));
-        Self { renderer, buildings, dog, avatar, pieces, treat, fish, ball, stick, butterfly }
+        Self { renderer, buildings, dog, avatar, pieces, props, treat, fish, ball, stick, butterfly }
     }
 
     /// Draws `view` into `rect`. Call it at most once a frame, since each call draws over the same texture.
@@ -200,8 +206,10 @@ impl Scene {
     fn figures(&mut self, view: &View) -> Vec<Figure> {
         let mut figures = Vec::new();
         for (figure, dog) in self.dog.figures(&view.dogs, view.seconds).into_iter().zip(&view.dogs) {
-            if dog.is_carrying {
-                figures.push(ball::figure(self.ball, self.dog.mouth(&figure)));
+            match dog.carried {
+                Some(Thing::Ball) => figures.push(ball::figure(self.ball, self.dog.mouth(&figure))),
+                Some(toy) => figures.extend(self.props.carried(toy, self.dog.mouth(&figure))),
+                None => {}
             }
             figures.push(figure);
         }
@@ -226,6 +234,7 @@ impl Scene {
         figures.extend(view.treats.iter().map(|&place| treat::loose(self.treat, place)));
         figures.extend(view.fish.iter().map(|&place| fish::figure(self.fish, place)));
         figures.extend(view.balls.iter().map(|&place| ball::loose(self.ball, place)));
+        figures.extend(view.props.iter().filter_map(|&(kind, place)| self.props.lying(kind, place)));
         figures.extend(view.butterflies.iter().map(|each| butterfly::figure(self.butterfly, each)));
         figures
     }

@@ -9,7 +9,7 @@ use eframe::egui::{
 };
 
 pub use buttons::{key_button, key_button_width, key_cap, tabs, wide_button};
-pub use wording::{readable, sentence, trick_name};
+pub use wording::{qualifiers, readable, sentence, trick_name};
 
 pub const CREAM: Color32 = Color32::from_rgb(255, 249, 236);
 pub const SAND: Color32 = Color32::from_rgb(240, 226, 198);

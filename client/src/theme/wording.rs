@@ -1,6 +1,6 @@
 //! Tidies the server's text for display.
 
-pub use courtyard_link::client::text::{readable, trick_name};
+pub use courtyard_link::client::text::{qualifiers, readable, trick_name};
 
 /// Makes a sentence of an error's text, with a capital and a full stop.
 pub fn sentence(text: &str) -> String {

@@ -5,6 +5,7 @@ mod desk;
 mod games;
 mod keys;
 mod room;
+mod skills;
 
 use courtyard::Submission;
 use courtyard::theme;

@@ -77,6 +77,26 @@ fn an_owner_gives_a_spoken_cue_a_label_and_removes_it() {
 }
 
 #[test]
+fn an_owner_labels_and_forgets_a_marker_on_the_first_page() {
+    let screen = &mut open(sample::findings(0), SIZE);
+    click(screen, &["Label"]);
+    assert_eq!(enter(screen, "yes"), [Command::Intent(Intent::LabelCue { cue: 7, label: Some("yes".into()) })]);
+    assert_eq!(click(screen, &["Forget", "Forget it"]), [Command::Intent(Intent::ForgetCue { cue: 7 })]);
+}
+
+#[test]
+fn credit_conditions_targets_and_durations_are_in_plain_words() {
+    let screen = &mut open(sample::findings(0), egui::vec2(SIZE.x, 2000.0));
+    screen.get_by_label("word 7 for sit");
+    screen.get_by_label("click, credited to nothing");
+    for page in ["Actions", "Tricks"] {
+        click(screen, &[page]);
+        screen.get_by_label_contains("word 2, aimed at the rope, until released, only when you are walking");
+    }
+    assert_eq!(screen.get_all_by_label("Name").count(), 2, "a trick with a target cannot be renamed");
+}
+
+#[test]
 fn an_owner_names_tricks_and_chooses_trainers_and_a_guest_cannot() {
     let screen = &mut open(sample::findings(0), SIZE);
     click(screen, &["Tricks", "Name"]);
@@ -91,7 +111,7 @@ fn an_owner_names_tricks_and_chooses_trainers_and_a_guest_cannot() {
     assert_eq!(click(screen, &["Owner", "Allow", "Disallow"]), [allow("cy", true), allow("bo", false)]);
 
     screen.state_mut().subject.is_mine = false;
-    for page in ["Owner", "Tricks", "Percepts"] {
+    for page in ["Owner", "Tricks", "Percepts", "Now"] {
         click(screen, &[page]);
         for control in ["Allow", "Disallow", "Export dog…", "Name", "Label", "Forget"] {
             assert!(screen.query_by_label(control).is_none(), "{control}");

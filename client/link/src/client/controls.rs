@@ -9,6 +9,8 @@ use crate::Link;
 const MAX_TICKS_AHEAD: u64 = 10;
 /// The smallest move of the lure that is worth sending.
 const MIN_LURE_MOVE_METRES: f32 = 0.004;
+/// The highest that an empty hand can be for a dog to take it as a target. Gestures are drawn higher.
+const MAX_TARGET_HEIGHT: f32 = 0.9;
 
 /// One tick's worth of walking.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,8 +24,15 @@ pub struct Step {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Held {
     Lure(Vec3),
-    /// The empty hand, as it draws a gesture.
+    /// The empty hand, as it draws a gesture or is held out as a target.
     Signal(Vec3),
+}
+
+impl Held {
+    /// Whether this is the empty hand, held low for the dog to touch.
+    pub fn is_target(self) -> bool {
+        matches!(self, Self::Signal(point) if point.y <= MAX_TARGET_HEIGHT)
+    }
 }
 
 /// The controls that act for as long as they are held.
@@ -81,8 +90,8 @@ impl ControlSender {
         {
             link.intend(Intent::Step { direction, run });
         }
-        // A hidden window cannot see a key come up. A gesture needs its key held, but a lure stays out by itself.
-        let hand = self.held.hand.filter(|hand| is_on_screen || matches!(hand, Held::Lure(_)));
+        // A hidden window cannot see a key come up. A gesture needs its key held, but a lure or a target stays out.
+        let hand = self.held.hand.filter(|hand| is_on_screen || matches!(hand, Held::Lure(_)) || hand.is_target());
         for intent in self.move_hand(hand) {
             link.intend(intent);
         }
@@ -100,12 +109,19 @@ impl ControlSender {
         self.held.step.or(self.unsent_step.take())
     }
 
-    /// Returns the intents that bring the server up to date with the hand. A lure is sent only when it has moved.
+    /// Returns the intents that bring the server up to date with the hand. A lure or a target is sent only when it
+    /// has moved.
     fn move_hand(&mut self, hand: Option<Held>) -> Vec<Intent> {
         let intents = match (self.sent_hand, hand) {
             (None, None) => return Vec::new(),
             (Some(Held::Lure(was)), Some(Held::Lure(point))) if was.distance(point) < MIN_LURE_MOVE_METRES => {
                 return Vec::new();
+            }
+            // Sending a still hand again would keep the dog waiting for the end of a gesture.
+            (Some(was), Some(now)) if was == now && now.is_target() => return Vec::new(),
+            // The way to or from a target is no part of a gesture.
+            (Some(was), Some(now @ Held::Signal(point))) if was.is_target() || now.is_target() => {
+                vec![Intent::LowerHand, Intent::Signal { point }]
             }
             (Some(Held::Signal(_)), Some(Held::Lure(point))) => vec![Intent::LowerHand, Intent::Lure { point }],
             (Some(Held::Lure(_)), Some(Held::Signal(point))) => vec![Intent::LowerHand, Intent::Signal { point }],
@@ -145,5 +161,14 @@ mod tests {
         let ticks = lure.into_iter().chain([None, None]);
         let sent: Vec<Intent> = ticks.flat_map(|hand| sender.move_hand(hand)).collect();
         assert_eq!(sent, [Intent::Lure { point: at(0.0) }, Intent::Lure { point: at(6.0) }, Intent::LowerHand]);
+    }
+
+    #[test]
+    fn a_target_is_sent_once_and_is_lowered_before_a_gesture() {
+        let mut sender = ControlSender::default();
+        let [low, high] = [0.6, 1.25].map(|height| Vec3::Y * height);
+        let hands = [low, low, low, high].map(|point| Some(Held::Signal(point)));
+        let sent: Vec<Intent> = hands.into_iter().flat_map(|hand| sender.move_hand(hand)).collect();
+        assert_eq!(sent, [Intent::Signal { point: low }, Intent::LowerHand, Intent::Signal { point: high }]);
     }
 }

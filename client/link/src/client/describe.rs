@@ -2,10 +2,12 @@
 
 use std::collections::VecDeque;
 
-use courtyard_protocol::{Agent, Desk, Event, LearningGraph, Mind, TrickKind, seconds};
-use glam::Vec2;
+use courtyard_protocol::{
+    Agent, Desk, Event, HappeningKind, LearningGraph, Mind, Thing, TrickKind, TupleLine, seconds,
+};
+use glam::{Vec2, Vec3Swizzles};
 
-use super::text::trick_name;
+use super::text::{qualifiers, readable, trick_name};
 use crate::command::message::usage;
 use crate::json::rounded;
 use crate::{COMMANDS, Link, Response, View, events};
@@ -23,7 +25,7 @@ pub(super) fn response(response: &Response, link: &Link, recent_events: &mut Vec
     let view = link.view();
     match response {
         Response::Ok | Response::Record(_) | Response::Saved(_) => "ok".into(),
-        Response::View => surroundings(link, people_and_dogs(view), recent_events),
+        Response::View => surroundings(link, people_dogs_and_props(view), recent_events),
         Response::Map => surroundings(link, places(view), recent_events),
         Response::Takes => {
             recent_events.clear();
@@ -67,7 +69,7 @@ fn surroundings(link: &Link, details: Vec<String>, recent_events: &mut VecDeque<
     lines.join("\n")
 }
 
-fn people_and_dogs(view: &View) -> Vec<String> {
+fn people_dogs_and_props(view: &View) -> Vec<String> {
     let mut lines = Vec::new();
     let mut avatars = Vec::from_iter(view.avatars.values());
     avatars.sort_by_key(|avatar| &avatar.name);
@@ -76,7 +78,13 @@ fn people_and_dogs(view: &View) -> Vec<String> {
     }
     for dog in view.dogs.values().take(MAX_ITEMS) {
         let position = point(dog.motion.footing.position());
-        lines.push(format!("{}'s {} is at {position}: {}.", dog.owner, dog.name, dog.doing.replace('_', " ")));
+        let doing = trick_name(&dog.doing).replace('_', " ");
+        lines.push(format!("{}'s {} is at {position}: {doing}.", dog.owner, dog.name));
+    }
+    for (kind, name) in Thing::PROPS {
+        if let Some(place) = view.things.get(&(kind, view.my_id)) {
+            lines.push(format!("Your {name} is at {}.", point(place.xz())));
+        }
     }
     lines
 }
@@ -104,7 +112,6 @@ fn takes(view: &View) -> String {
 }
 
 fn mind(mind: &Mind) -> String {
-    let percent = |share: f32| format!("{:.0}%", 100.0 * share);
     let drives = mind.drives.iter().take(MAX_ITEMS).map(|it| format!("{} {}, ", it.name, percent(it.level)));
     let state = format!(
         "Nature: {}. Mood: {}; {}clicker {}.",
@@ -113,14 +120,22 @@ fn mind(mind: &Mind) -> String {
         String::from_iter(drives),
         percent(mind.clicker_charge)
     );
-    let mut lines = vec![mind.why.clone(), state];
+    let mut lines = vec![readable(&mind.why), state];
     lines.extend(mind.warnings.iter().take(MAX_ITEMS).map(|warning| format!("Warning: {warning}")));
-    lines.extend(mind.percepts.iter().filter_map(|percept| {
+    lines.extend(wasted_reward(mind));
+    lines.extend(mind.markers.iter().take(MAX_ITEMS).map(|marker| {
+        let [charge, release] = [marker.charge, marker.release].map(percent);
+        format!("Marker {}, {}: reward {charge}, release {release}.", marker.cue, marker.name)
+    }));
+    let cues = mind.percepts.iter().filter(|percept| mind.markers.iter().all(|it| Some(it.cue) != percept.cue));
+    lines.extend(cues.filter_map(|percept| {
         let tuples = mind.tuples.iter().filter(|tuple| tuple.specialised && tuple.cue == percept.cue);
-        let tricks = tuples.map(|it| format!("{} ({} reliable)", trick_name(&it.trick), percent(it.reliability)));
-        let tricks = Some(Vec::from_iter(tricks).join(", ")).filter(|tricks| !tricks.is_empty());
+        let tricks = Some(Vec::from_iter(tuples.map(tuple)).join("; ")).filter(|tricks| !tricks.is_empty());
         Some(format!("Cue {}, {}: {}.", percept.cue?, percept.name, tricks.as_deref().unwrap_or("no trick yet")))
     }));
+    let offers =
+        mind.tuples.iter().filter(|it| it.cue.is_none() && !(it.conditions.is_empty() && it.duration.is_empty()));
+    lines.extend(offers.take(MAX_ITEMS).map(|it| format!("Unasked: {}.", tuple(it))));
     lines.extend(mind.tricks.iter().filter(|trick| trick.kind() != Some(TrickKind::Inborn)).map(|trick| {
         match &trick.links[..] {
             [] => format!("Learned: {} ({}).", trick.name, trick.kind),
@@ -132,6 +147,22 @@ fn mind(mind: &Mind) -> String {
     }
     lines.push("The mind panel shows the rest.".into());
     lines.join("\n")
+}
+
+fn tuple(tuple: &TupleLine) -> String {
+    format!("{}{} ({} reliable)", trick_name(&tuple.trick), qualifiers(tuple), percent(tuple.reliability))
+}
+
+/// Says so if the latest click or marker on the timeline was credited to nothing.
+fn wasted_reward(mind: &Mind) -> Option<String> {
+    let latest =
+        mind.timeline.iter().rfind(|it| matches!(it.kind(), Some(HappeningKind::Click | HappeningKind::Marker)))?;
+    let age = mind.time - latest.began;
+    latest.is_wasted.then(|| format!("The last {}, {age:.0} s ago, was credited to nothing.", latest.kind))
+}
+
+fn percent(share: f32) -> String {
+    format!("{:.0}%", 100.0 * share)
 }
 
 fn desk(desk: &Desk) -> String {
@@ -170,7 +201,7 @@ fn point(point: Vec2) -> String {
 
 #[cfg(test)]
 mod tests {
-    use courtyard_protocol::{Footing, Hand, PerceptLine, ToClient, TrickLine, TupleLine};
+    use courtyard_protocol::{Footing, Hand, Happening, MarkerLine, PerceptLine, ToClient, TrickLine};
 
     use super::*;
     use crate::Dog;
@@ -187,6 +218,37 @@ mod tests {
         let expected =
             ["Cue 4, a word: sit (90% reliable).", "Cue 5, a word: no trick yet.", "Learned: hello (bow, then sit)."];
         assert_eq!(Vec::from_iter(text.lines().skip(2).take(3)), expected);
+    }
+
+    #[test]
+    fn a_mind_tells_of_markers_conditions_targets_durations_and_a_wasted_click() {
+        let cue = |number| PerceptLine { name: format!("word {number}"), cue: Some(number), ..PerceptLine::default() };
+        let go_to = TupleLine {
+            trick: "go_to".into(),
+            cue: Some(4),
+            target: "mat".into(),
+            conditions: vec!["you are walking".into(), "it is sitting".into()],
+            duration: "until released".into(),
+            reliability: 0.9,
+            specialised: true,
+            ..TupleLine::default()
+        };
+        let text = mind(&Mind {
+            time: 12.0,
+            percepts: vec![cue(4), cue(7)],
+            markers: vec![MarkerLine { cue: 7, name: "word 7".into(), charge: 0.8, release: 0.0 }],
+            tuples: vec![go_to],
+            timeline: vec![Happening { kind: "click".into(), began: 9.0, is_wasted: true, ..Happening::default() }],
+            ..Mind::default()
+        });
+        let expected = [
+            "The last click, 3 s ago, was credited to nothing.",
+            "Marker 7, word 7: reward 80%, release 0%.",
+            "Cue 4, word 4: go to mat, aimed at the mat, until released, only when you are walking and it is sitting \
+             (90% reliable).",
+            "The mind panel shows the rest.",
+        ];
+        assert_eq!(Vec::from_iter(text.lines().skip(2)), expected);
     }
 
     #[test]

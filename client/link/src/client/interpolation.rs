@@ -19,6 +19,8 @@ const CATCH_UP_RATE: f64 = 2.0;
 const JUMP_TICKS: f64 = 8.0;
 /// The farthest that a ball flies between ticks. One that goes farther has been taken back to be thrown again.
 const BALL_LEAP_METRES: f32 = 2.0;
+/// The height that the server gives a prop that lies on the ground.
+const PROP_RESTING_HEIGHT: f32 = 0.05;
 
 /// The moving parts of the world, interpolated to an instant between two ticks.
 pub struct Moment {
@@ -173,7 +175,7 @@ fn between(before: &Bodies, after: &Bodies, share: f32, rig: &Rig) -> Moment {
         ShownAvatar { id, name: avatar.name.clone(), position, heading }
     });
     let things = after.things.iter().map(|(&key, &place)| {
-        let was = before.things.get(&key).filter(|was| key.0 != Thing::Ball || was.distance(place) < BALL_LEAP_METRES);
+        let was = before.things.get(&key).filter(|was| has_travelled(key.0, **was, place));
         (key, was.unwrap_or(&place).lerp(place, share))
     });
     Moment {
@@ -183,6 +185,19 @@ fn between(before: &Bodies, after: &Bodies, share: f32, rig: &Rig) -> Moment {
         avatars: avatars.collect(),
         things: things.collect(),
     }
+}
+
+/// Whether a thing passed through the points between two places. A prop that has been put elsewhere did not.
+fn has_travelled(kind: Thing, from: Vec3, to: Vec3) -> bool {
+    match kind {
+        Thing::Ball => [from, to].into_iter().any(is_off_the_ground) && from.distance(to) < BALL_LEAP_METRES,
+        _ => Thing::PROPS.iter().all(|(prop, _)| *prop != kind),
+    }
+}
+
+/// Whether a prop at this place is in flight or in a dog's mouth, and not lying on the ground.
+pub fn is_off_the_ground(place: Vec3) -> bool {
+    (place.y - PROP_RESTING_HEIGHT).abs() > 0.005
 }
 
 #[cfg(test)]
@@ -238,5 +253,19 @@ mod tests {
             history.record(&view_at(tick), start + Duration::from_secs(second));
             assert_eq!(playhead.advance(&history, start + Duration::from_secs(second + 1)).tick, tick);
         }
+    }
+
+    #[test]
+    fn a_prop_that_is_put_elsewhere_jumps_and_a_flying_ball_glides() {
+        let halfway = |kind, height| {
+            let [before, after] = [0.0, 1.0].map(|x| {
+                let mut view = View::default();
+                view.things.insert((kind, 1), Vec3::new(x, height, 0.0));
+                Bodies::of(&view)
+            });
+            between(&before, &after, 0.5, &Rig::default()).things[&(kind, 1)].x
+        };
+        assert_eq!(Thing::PROPS.map(|(kind, _)| halfway(kind, PROP_RESTING_HEIGHT)), [1.0; 6]);
+        assert_eq!([halfway(Thing::Ball, 0.8), halfway(Thing::Treat, 0.0)], [0.5; 2]);
     }
 }

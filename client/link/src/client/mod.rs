@@ -38,7 +38,7 @@ pub use activity::{Act, Activity, CAPTION_TIME, Cue, CueKind, Notice, Tone};
 pub use console::{Console, ConsoleLine};
 use controls::ControlSender;
 pub use controls::{Held, HeldControls, Step};
-pub use interpolation::{History, Moment, Playhead, ShownAvatar, ShownDog};
+pub use interpolation::{History, Moment, Playhead, ShownAvatar, ShownDog, is_off_the_ground};
 use own_position::OwnPosition;
 pub use sounds::{SoundEvent, SoundKind, Source};
 pub use state::{ClientState, Connection, Ending};

@@ -1,5 +1,6 @@
 //! Tests of the command table and its parsers.
 
+use courtyard_protocol::Thing;
 use glam::Vec2;
 
 use super::*;
@@ -27,6 +28,9 @@ fn lines_are_read_as_people_type_them() {
     for (line, intent) in [
         ("walk\t−1.5   +2", Intent::WalkTo { point: Vec2::new(-1.5, 2.0) }),
         ("throw", Intent::Throw { point: None }),
+        ("put Mat 1 -2", Intent::Put { thing: Thing::Mat, point: Some(Vec2::new(1.0, -2.0)) }),
+        ("put treat", Intent::Put { thing: Thing::Bait, point: None }),
+        ("put rope OFF", Intent::PutAway { thing: Thing::Rope }),
         ("Forget Cue  12", Intent::ForgetCue { cue: 12 }),
         ("name Cue 3 “Lie  down”", Intent::LabelCue { cue: 3, label: Some("Lie down".into()) }),
         ("forget label 3", Intent::LabelCue { cue: 3, label: None }),
@@ -57,6 +61,8 @@ fn parsing_opens_no_file() {
 fn bad_lines_name_the_cause() {
     for (line, cause) in [
         ("click\rtreat", "carriage return"),
+        ("put piano", "you have: mat, ball, bone, rope, frisbee, treat"),
+        ("put mat 1", "put THING"),
         ("dance", "\"dance\" is not a command"),
         ("wait", "wait SECONDS"),
         ("wait 0,5", "\"0,5\" is not a finite number"),

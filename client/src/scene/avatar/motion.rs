@@ -10,6 +10,9 @@ use super::skeleton::{BodyPlan, SIDES};
 use crate::scene::figure::Armature;
 use crate::scene::{Act, AvatarFigure, Held};
 
+/// How far a person stoops to hold their hand at the height of a dog's nose, where 0 is upright.
+const TARGET_STOOP: f32 = 1.1;
+
 /// The angle that brings an arm from its rest pose down to the side, in radians.
 const ARM_DROP: f32 = 0.42;
 const JUMP_METRES: f32 = 0.4;
@@ -32,6 +35,7 @@ pub(super) fn pose(armature: &Armature, build: &BodyPlan, avatar: &AvatarFigure,
     let resting = build.resting_twist * (1.0 - pace) * grip(avatar);
     let (stoop, twist) = match avatar.held {
         Some((Held::Lure(point), share)) => (share * (0.7 - point.y).clamp(0.0, 0.7), resting * (1.0 - share)),
+        Some((held, share)) if held.is_target() => (share * TARGET_STOOP, resting * (1.0 - share)),
         Some((Held::Signal(_), share)) => (0.0, resting.lerp(build.signal_twist, share)),
         None => (0.0, resting),
     };

@@ -7,7 +7,7 @@ mod paws;
 
 use std::collections::HashMap;
 
-use courtyard_protocol::{Pose, Rig, walk};
+use courtyard_protocol::{Pose, Rig, Thing, walk};
 use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3};
 
 use super::DogFigure;
@@ -30,6 +30,8 @@ const GAZE_SECONDS: f32 = 0.12;
 const BITE: Vec3 = Vec3::new(0.0, -0.03, 0.185);
 /// How far the jaw opens to hold a ball.
 const BITE_RADIANS: f32 = 0.5;
+/// How far the jaw opens to hold a toy, which is thinner.
+const TOY_BITE_RADIANS: f32 = 0.28;
 
 pub(super) struct DogModel {
     model: ModelId,
@@ -68,7 +70,7 @@ impl DogModel {
         figures.collect()
     }
 
-    /// Returns the world transform of a ball held in the mouth of the posed dog `figure`.
+    /// Returns the world transform of a ball or a toy held in the mouth of the posed dog `figure`.
     pub fn mouth(&self, figure: &Figure) -> Affine3A {
         self.bone(&figure.bones, "head") * Affine3A::from_translation(self.armature.place("head") + BITE)
     }
@@ -78,8 +80,9 @@ impl DogModel {
         self.armature.turn(&mut pose, "neck", Quat::from_rotation_y(0.3 * gaze.x));
         self.armature.turn(&mut pose, "head", Quat::from_euler(EulerRot::YXZ, 0.7 * gaze.x, gaze.y, 0.0));
         self.prick_ears(&mut pose, dog.alert.clamp(0.0, 1.0), dog.ear_side.clamp(-1.0, 1.0));
-        if dog.is_carrying {
-            self.armature.set(&mut pose, "jaw", Quat::from_rotation_x(BITE_RADIANS));
+        if let Some(carried) = dog.carried {
+            let gape = if carried == Thing::Ball { BITE_RADIANS } else { TOY_BITE_RADIANS };
+            self.armature.set(&mut pose, "jaw", Quat::from_rotation_x(gape));
         }
 
         let mut bones = self.armature.bones(&pose, dog.position, dog.heading);
@@ -154,7 +157,14 @@ mod tests {
             });
             let pose = Pose::default();
             let look_at = Some(Vec3::ONE);
-            let dog = DogFigure { id: u64::MAX, pose, look_at, alert: 1.0, is_carrying: true, ..DogFigure::default() };
+            let dog = DogFigure {
+                id: u64::MAX,
+                pose,
+                look_at,
+                alert: 1.0,
+                carried: Some(Thing::Ball),
+                ..DogFigure::default()
+            };
             assert!(model.figures(&[dog], 1.0)[0].bones.iter().all(|bone| bone.is_finite()));
         }
     }
