@@ -8,6 +8,7 @@ mod guest;
 mod market;
 mod microphones;
 mod onlooker;
+mod props;
 mod trainer;
 
 use courtyard_ear::Recording;
