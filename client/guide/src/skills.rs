@@ -112,13 +112,13 @@ pub const SKILLS: [Skill; 8] = [
     ] },
     Skill { name: "Leave it", stages: &[
         stage("Guard a treat", Goal::Out(&[Thing::Bait]),
-            "Press {next_prop}, choose the treat, and put it at your feet. Within 1 m, the dog cannot take it."),
+            "Press {next_prop}, choose the treat, and press “Put at your feet”. Within 1 m, the dog cannot take it."),
         stage("Reward backing off", Goal::Rewarded(LEAVE),
             "It sniffs, and then backs off. Click as it does, and toss another treat with {treat}."),
         stage("Name it", Goal::OnCue(LEAVE, 1),
             "Say your word as it backs off, then click and treat."),
         stage("Ask for it", Goal::Answered(LEAVE),
-            "Put the treat down afresh with {put}, and say the word as it goes for it. Click and treat."),
+            "Put the treat at your feet afresh, and say the word as it goes for it. Click and treat."),
     ] },
     Skill { name: "Toys", stages: &[
         stage("Put a toy down", Goal::Out(TOYS),

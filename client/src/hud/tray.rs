@@ -10,7 +10,7 @@ use glam::Vec2;
 use super::BUTTON_HEIGHT;
 use crate::controls::Action;
 
-const PLACING: &str = "Click the ground to put it there.";
+const PLACING: &str = "Or point at the ground, and click or press {put}.";
 const PLACING_BY_PAD: &str = "{next_prop} chooses the next.";
 
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use courtyard_protocol::Thing;
-use glam::{Affine3A, Quat, Vec3, Vec4, vec3};
+use glam::{Affine3A, Quat, Vec3, vec3};
 
 use super::colour::rgb;
 use super::figure::{BONES, Figure, GLOSSY, MATT, ModelId, Palette};
@@ -103,8 +103,7 @@ impl PropModels {
     fn figure(&self, kind: Thing, transform: impl Fn(&Design) -> Affine3A) -> Option<Figure> {
         let (design, model) = DESIGNS.iter().zip(self.0).find(|(design, _)| design.kind == kind)?;
         let transform = transform(design);
-        let mut palette = Palette::of(&design.colours.map(|colour| rgb(colour).extend(design.finish)));
-        palette.markings[0] = rgb(design.colours[1]).extend(1.0);
+        let palette = Palette::of(&design.colours.map(|colour| rgb(colour).extend(design.finish)));
         let centre = transform.translation.into();
         Some(Figure { model, centre, radius: design.radius, bones: [transform; BONES], palette })
     }
@@ -128,15 +127,20 @@ fn bone() -> Vec<Part> {
     vec![Part::new(0, 0.011, [shaft].into_iter().chain(knobs))]
 }
 
-/// Sculpts a rope of two twisted colours, with a knot and a tassel at each end.
+/// Sculpts a rope of two twisted strands, with a knot and a tassel at each end.
 fn rope() -> Vec<Part> {
-    let mut shapes = vec![Shape::capsule(0, (Vec3::X * -0.13, 0.022), (Vec3::X * 0.13, 0.022))];
-    for end in [Vec3::NEG_X, Vec3::X] {
-        shapes.push(Shape::sphere(0, end * 0.135, 0.042));
-        shapes.push(Shape::capsule(0, (end * 0.17, 0.016), (end * 0.215, 0.028)));
-    }
-    let twist = |point: Vec3| Vec4::NEG_ONE.with_x(0.015 * (70.0 * point.x + point.y.atan2(point.z)).sin());
-    vec![Part::new(0, 0.009, shapes).marked(twist)]
+    const LINKS: u8 = 16;
+    let strand = |side: f32| {
+        let joint = move |index: u8| {
+            let along = 0.26 * (f32::from(index) / f32::from(LINKS) - 0.5);
+            (Quat::from_rotation_x(45.0 * along) * vec3(along, 0.011 * side, 0.0), 0.017)
+        };
+        (0..LINKS).map(move |index| Shape::capsule(0, joint(index), joint(index + 1)))
+    };
+    let ends = [Vec3::NEG_X, Vec3::X];
+    let knots = ends.map(|end| Shape::sphere(0, end * 0.135, 0.042));
+    let tassels = ends.map(|end| Shape::capsule(0, (end * 0.17, 0.016), (end * 0.215, 0.028)));
+    vec![Part::new(0, 0.009, strand(1.0).chain(knots)), Part::new(1, 0.009, strand(-1.0).chain(tassels))]
 }
 
 fn frisbee() -> Vec<Part> {
@@ -144,8 +148,8 @@ fn frisbee() -> Vec<Part> {
     let joint = |index: u8| (horizontal_direction(TAU * f32::from(index) / f32::from(LINKS)) * FRISBEE_RADIUS, 0.018);
     let rim = (0..LINKS).map(|index| Shape::capsule(0, joint(index), joint(index + 1)));
     let dome = Shape::ellipsoid(0, Vec3::Y * 0.006, vec3(FRISBEE_RADIUS, 0.022, FRISBEE_RADIUS)).blended(0.012);
-    let spot = |point: Vec3| Vec4::NEG_ONE.with_x(0.055 - point.x.hypot(point.z));
-    vec![Part::new(0, 0.011, rim.chain([dome])).marked(spot)]
+    let hub = Shape::ellipsoid(0, Vec3::Y * 0.02, vec3(0.06, 0.016, 0.06));
+    vec![Part::new(0, 0.011, rim.chain([dome])), Part::new(1, 0.009, [hub])]
 }
 
 /// Sculpts the treat that is put on the ground. It is a sausage, so that it is not taken for a tossed biscuit.
