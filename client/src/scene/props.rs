@@ -15,6 +15,8 @@ const MAT_HALF_WIDTH: f32 = 0.52;
 /// The height of the mat's top, in metres. It is low enough not to hide a treat or a paw.
 const MAT_TOP: f32 = 0.02;
 const FRISBEE_RADIUS: f32 = 0.125;
+/// The offset from the middle of a ball in a dog's mouth to where its teeth grip a toy, which is thinner.
+const GRIP: Vec3 = vec3(0.0, 0.012, -0.025);
 
 /// How one kind of prop is modelled and coloured. A toy lies along X, which is across a dog's mouth.
 struct Design {
@@ -25,7 +27,7 @@ struct Design {
     finish: f32,
     /// The height of the model's origin when the prop lies on the ground.
     resting_height: f32,
-    /// How far the model's origin is ahead of the bite when a dog carries it.
+    /// How far the model's origin is ahead of the grip when a dog carries it.
     overhang: f32,
     /// The radius of a sphere that holds the model.
     radius: f32,
@@ -97,7 +99,7 @@ impl PropModels {
 
     /// Returns the figure of a toy in a dog's mouth, or `None` if `kind` has no model here.
     pub fn carried(&self, kind: Thing, mouth: Affine3A) -> Option<Figure> {
-        self.figure(kind, |design| mouth * Affine3A::from_translation(Vec3::Z * design.overhang))
+        self.figure(kind, |design| mouth * Affine3A::from_translation(GRIP + Vec3::Z * design.overhang))
     }
 
     fn figure(&self, kind: Thing, transform: impl Fn(&Design) -> Affine3A) -> Option<Figure> {
