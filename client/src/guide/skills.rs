@@ -48,7 +48,7 @@ impl SkillCard {
                 }
             }
         });
-        note(ui, &keymap::fill(ui.ctx(), "If it only watches you and waits for a cue, call it with {call}."));
+        note(ui, &keymap::fill(ui.ctx(), "If it only watches you and waits for a cue, press {call} to call it."));
     }
 }
 
