@@ -66,9 +66,10 @@ pub const SKILLS: [Skill; 8] = [
     ] },
     Skill { name: "Come", stages: &[
         stage("Reward it for coming", Goal::Rewarded(COME),
-            "Get 3 m or more away: run off, or put a treat far away with {next_prop}. Click and treat as it arrives."),
+            "Press {next_prop}, choose the treat, and put it 5 m or more away. When the dog has eaten it and comes \
+             back, click and treat. Stand still, or it may heel instead."),
         stage("Name it", Goal::OnCue(COME, 1),
-            "Get away again. Say your word as it starts toward you, and click and treat as it arrives."),
+            "Send it off again with {put}. Say your word as it starts toward you, and click and treat as it arrives."),
         stage("Call it from afar", Goal::Answered(COME),
             "Say the word while it is far off. Click and treat as it arrives."),
     ] },
@@ -77,7 +78,7 @@ pub const SKILLS: [Skill; 8] = [
             "Start walking with it near, or lead it beside you with {lure}. Click while it is at your side, and treat."),
         stage("Name it", Goal::OnCue(HEEL, 1),
             "Say your word as it falls in. Click while it is at your side, and treat."),
-        stage("Walk for 8 seconds", Goal::Held(HEEL, 8.0),
+        stage("Heel for 8 seconds", Goal::Held(HEEL, 8.0),
             "Say the word and set off. Walk a little farther each time before you click."),
     ] },
     Skill { name: "Stay", stages: &[
@@ -87,7 +88,7 @@ pub const SKILLS: [Skill; 8] = [
             "Ask for the sit, and click later each time, up to twice as long as before. Click before it gets up."),
         stage("Add a release word", Goal::ReleaseCue,
             "At the end of each stay, say a new word, such as “free”, and click straight after it."),
-        stage("Walk away for 20 seconds", Goal::Held(POSE, 20.0),
+        stage("Stay for 20 seconds", Goal::Held(POSE, 20.0),
             "Ask for the sit, and step farther away each time. Release it, click and treat."),
     ] },
     Skill { name: "Mat", stages: &[
