@@ -181,6 +181,9 @@ pub enum Thing {
 }
 
 impl Thing {
+    /// The height in metres at which one of [`Self::PROPS`] is said to be while it lies on the ground.
+    pub const RESTING_HEIGHT: f32 = 0.05;
+
     /// The things that a person can put on the ground, each with the word for it in the command `put`.
     pub const PROPS: [(Self, &str); 6] = [
         (Self::Mat, "mat"),

@@ -1,5 +1,6 @@
 //! Turns held controls into intents. The window reports them at its frame rate, and they are sent once a tick.
 
+use courtyard_protocol::limits::HIGHEST_TARGET_HAND;
 use courtyard_protocol::{Glance, Intent};
 use glam::{Vec2, Vec3};
 
@@ -9,8 +10,6 @@ use crate::Link;
 const MAX_TICKS_AHEAD: u64 = 10;
 /// The smallest move of the lure that is worth sending.
 const MIN_LURE_MOVE_METRES: f32 = 0.004;
-/// The highest that an empty hand can be for a dog to take it as a target. Gestures are drawn higher.
-const MAX_TARGET_HEIGHT: f32 = 0.9;
 
 /// One tick's worth of walking.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,7 +30,7 @@ pub enum Held {
 impl Held {
     /// Whether this is the empty hand, held low for the dog to touch.
     pub fn is_target(self) -> bool {
-        matches!(self, Self::Signal(point) if point.y <= MAX_TARGET_HEIGHT)
+        matches!(self, Self::Signal(point) if point.y <= HIGHEST_TARGET_HAND)
     }
 }
 

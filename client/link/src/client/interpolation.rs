@@ -19,8 +19,6 @@ const CATCH_UP_RATE: f64 = 2.0;
 const JUMP_TICKS: f64 = 8.0;
 /// The farthest that a ball flies between ticks. One that goes farther has been taken back to be thrown again.
 const BALL_LEAP_METRES: f32 = 2.0;
-/// The height that the server gives a prop that lies on the ground.
-const PROP_RESTING_HEIGHT: f32 = 0.05;
 
 /// The moving parts of the world, interpolated to an instant between two ticks.
 pub struct Moment {
@@ -197,7 +195,7 @@ fn has_travelled(kind: Thing, from: Vec3, to: Vec3) -> bool {
 
 /// Whether a prop at this place is in flight or in a dog's mouth, and not lying on the ground.
 pub fn is_off_the_ground(place: Vec3) -> bool {
-    (place.y - PROP_RESTING_HEIGHT).abs() > 0.005
+    (place.y - Thing::RESTING_HEIGHT).abs() > 0.005
 }
 
 #[cfg(test)]
@@ -265,7 +263,7 @@ mod tests {
             });
             between(&before, &after, 0.5, &Rig::default()).things[&(kind, 1)].x
         };
-        assert_eq!(Thing::PROPS.map(|(kind, _)| halfway(kind, PROP_RESTING_HEIGHT)), [1.0; 6]);
+        assert_eq!(Thing::PROPS.map(|(kind, _)| halfway(kind, Thing::RESTING_HEIGHT)), [1.0; 6]);
         assert_eq!([halfway(Thing::Ball, 0.8), halfway(Thing::Treat, 0.0)], [0.5; 2]);
     }
 }

@@ -19,8 +19,7 @@ const KINDS: [(Thing, Target); 6] = [
 ];
 /// The distance in metres from the middle of the mat within which a dog is on it.
 pub(super) const MAT_RADIUS: f32 = 0.6;
-/// The height in metres of the middle of a prop that lies on the ground.
-const RADIUS: f32 = 0.05;
+
 /// The least metres from any obstacle at which a prop comes to rest, so that a dog can reach it.
 const ELBOW_ROOM: f32 = 0.35;
 const LONGEST_THROW: f32 = 15.0;
@@ -125,7 +124,7 @@ impl Prop {
         if let Some((_, height)) = self.carried.filter(|_| self.is_carried(now)) {
             return on_ground(self.spot).with_y(height);
         }
-        let Some(from) = self.thrown_from else { return on_ground(self.spot).with_y(RADIUS) };
+        let Some(from) = self.thrown_from else { return on_ground(self.spot).with_y(Thing::RESTING_HEIGHT) };
         let mut ticks = now.saturating_sub(self.since);
         let mut start = 0.0;
         let mut height = HAND_HEIGHT;
@@ -133,12 +132,13 @@ impl Prop {
             if ticks < length {
                 let share = ticks as f32 / length as f32;
                 let lift = (1.0 - share) * (height + 4.0 * arc * share);
-                return on_ground(from.lerp(self.spot, start + (end - start) * share)).with_y(RADIUS + lift);
+                return on_ground(from.lerp(self.spot, start + (end - start) * share))
+                    .with_y(Thing::RESTING_HEIGHT + lift);
             }
             ticks -= length;
             start = end;
             height = 0.0;
         }
-        on_ground(self.spot).with_y(RADIUS)
+        on_ground(self.spot).with_y(Thing::RESTING_HEIGHT)
     }
 }
