@@ -79,7 +79,7 @@ impl Knowledge {
         if performance.prompt.is_none()
             && !signals.iter().any(|signal| signal.began < performance.began || signal.follows_reward)
         {
-            self.note_unsignalled_reward();
+            self.note_unsignalled_reward(trick);
         }
         signals.retain(|signal| !self.is_late_praise(signal));
         let prompt = performance.prompt.as_ref().filter(|prompt| !prompt.doubtful);
@@ -383,7 +383,12 @@ impl Knowledge {
                 suspended.push(cue);
             }
         }
-        for old in self.tuples.0.iter_mut().filter(|tuple| tuple.cue.is_some_and(|it| suspended.contains(&it))) {
+        self.suspend(&suspended);
+    }
+
+    /// Stops the creature obeying these cues until they are rewarded again.
+    pub(super) fn suspend(&mut self, cues: &[CueId]) {
+        for old in self.tuples.0.iter_mut().filter(|tuple| tuple.cue.is_some_and(|it| cues.contains(&it))) {
             old.record.rewards = Rate::new(old.record.rewards.trials(), SUSPENSION_MISSES);
             old.record.propagated = 0.0;
         }

@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 
 use super::Knowledge;
+use crate::Trick;
 use crate::cue::CueId;
 use crate::percept::{Activation, Observation};
 
@@ -42,14 +43,20 @@ impl Knowledge {
         }
     }
 
-    /// Learns from a trick that was rewarded with no word before it. The word that last followed a reward was praise, and
-    /// any cue that has been made of it is forgotten.
-    pub(super) fn note_unsignalled_reward(&mut self) {
+    /// Learns from a trick that was rewarded with no word before it. The word that last followed a reward was praise,
+    /// and so is a cue for this trick that has only ever followed rewards.
+    pub(super) fn note_unsignalled_reward(&mut self, trick: Trick) {
+        // A trainer who rewards another trick has moved on, and a cue that they taught for the last one stands.
+        let suspects = std::mem::take(&mut self.praise.suspects);
+        for cue in Vec::from_iter(self.cues_of(trick).filter(|cue| suspects.contains(cue))) {
+            if self.tuples.is_specialised(cue) {
+                self.suspend(&[cue]);
+            } else {
+                self.forget_cue(cue);
+            }
+        }
         if let Some(word) = self.praise.latest.take() {
             self.praise.known = Some(word.observation);
-        }
-        for cue in std::mem::take(&mut self.praise.suspects) {
-            self.forget_cue(cue);
         }
     }
 

@@ -150,3 +150,21 @@ fn a_stay_grows_with_the_wait_and_then_lasts_until_its_release() {
     assert!(live(1.0, word("banana")));
     assert!(!live(0.1, word("ok")));
 }
+
+#[test]
+fn a_word_that_is_always_given_straight_after_a_treat_stays_a_cue_when_the_lesson_moves_on() {
+    let mut pup = Pup::charged(7);
+    for _ in 0..8 {
+        pup.await_offer("sit");
+        pup.reward();
+    }
+    for _ in 0..12 {
+        let answer = pup.give(typed("sit")).unwrap_or_else(|| pup.next_offer());
+        if answer == "sit" { pup.reward() } else { pup.wait(1.6) }
+    }
+    for _ in 0..3 {
+        pup.await_offer("bow");
+        pup.reward();
+    }
+    assert_eq!(pup.give(typed("sit")).as_deref(), Some("sit"));
+}
