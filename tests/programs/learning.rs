@@ -101,9 +101,10 @@ fn the_lessons_meet_their_targets_with_synthetic_voices() {
     let rooms = vec![VoiceClip::of(&living_room())];
     let materials = Materials { speakers: speakers(), noises: Vec::new(), sounds: Vec::new(), rooms };
     let report = lessons::measure(&materials, 4, &[]).unwrap();
-    // These two lessons need more seeds. In four runs, one cue that keeps the name, or one dog that learns its
-    // neighbour's word, costs about a tenth.
-    let on_twenty = lessons::measure(&materials, 20, &["after_name".into(), "side_by_side".into()]).unwrap();
+    // These lessons need more seeds. In four runs, one cue that keeps the name, one dog that learns its
+    // neighbour's word, or one that is slow to be shaped, costs a tenth or more.
+    let on_twenty =
+        lessons::measure(&materials, 20, &["after_name".into(), "side_by_side".into(), "higher_paw".into()]).unwrap();
     // Skip the figures with no data: these voices have too few words for some, and there is no noise and no hallway.
     let is_judged = |miss: &String| on_twenty.value(miss).is_none() && report.value(miss).is_some();
     let others = report.misses().into_iter().filter(is_judged);

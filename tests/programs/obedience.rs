@@ -67,7 +67,7 @@ fn a_taught_come_is_much_quicker_than_any_other_word_and_beats_a_treat() {
     assert!(walks_back[5] < 0.75 * walks_back[0], "{walks_back:?}");
 
     bot.ask("put treat 7 9");
-    wait_until(&mut bot, |answer| metres_to_dog(answer) > 7.0);
+    wait_until(&mut bot, |answer| metres_to_dog(answer) > 4.5);
     assert_eq!(dog(&bot.run(&["type here", "wait 0.1"]))["doing"], "come");
     wait_until(&mut bot, |answer| metres_to_dog(answer) < 1.8);
     assert_eq!(bot.ask("look")["things"][0]["kind"], "treat");
@@ -112,7 +112,12 @@ fn a_marker_a_stay_and_a_toy_survive_kill_9_and_a_trip_to_another_world() {
         assert_eq!(tuple("“stay”")["duration"], "until released");
         assert!(mind["tuples"].as_array().unwrap().iter().any(|it| it["target"] == "rope" && it["cue"].is_number()));
 
-        assert_eq!(dog(&bot.run(&["type down", "wait 0.5", "type stay", "walk 6 9", "wait 90"]))["posture"], "down");
+        bot.run(&["type down", "wait 0.5", "type stay", "walk 6 9", "wait 2"]);
+        for word in ["good", "down", "stay"] {
+            bot.ask(format!("type {word}"));
+            assert!((0..30).all(|_| dog(&bot.ask("wait 0.1"))["posture"] == "down"), "it moved at {word}");
+        }
+        assert_eq!(dog(&bot.ask("wait 90"))["posture"], "down");
         assert_ne!(dog(&bot.run(&["type free", "wait 0.2"]))["doing"], "down");
         assert_eq!(dog(&bot.run(&["type yes", "wait 0.1"]))["doing"], "look_for_food");
     }

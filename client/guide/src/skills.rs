@@ -75,7 +75,7 @@ pub const SKILLS: [Skill; 8] = [
     ] },
     Skill { name: "Heel", stages: &[
         stage("Reward it at your side", Goal::Rewarded(HEEL),
-            "Start walking with it near, or lead it beside you with {lure}. Click while it is at your side, and treat."),
+            "Walk close past it, or lead it beside you with {lure}. Click while it is at your side, and treat."),
         stage("Name it", Goal::OnCue(HEEL, 1),
             "Say your word as it falls in. Click while it is at your side, and treat."),
         stage("Heel for 8 seconds", Goal::Held(HEEL, 8.0),

@@ -77,6 +77,7 @@ async fn cue_pair(trainer: &mut Trainer, (words, trick): ([usize; 2], &str), is_
 
 /// Waits for the dog to offer a pair's trick, gives the pair as it begins, and judges it. Returns whether it was rewarded.
 async fn name_pair(trainer: &mut Trainer, (words, trick): ([usize; 2], &str), is_typed: bool) -> Option<bool> {
+    trainer.command("dog Rex");
     trainer.await_trick(trick).await?;
     trainer.wait_random(0.05..0.3).await;
     give_pair(trainer, words, is_typed).await?;

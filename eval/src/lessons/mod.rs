@@ -68,6 +68,11 @@ impl Materials {
         }
     }
 
+    /// Whether a seed's speaker has this many words. A lesson that needs more is not run, and has no data.
+    fn has_words(&self, seed: u64, count: usize) -> bool {
+        self.speaker(seed).words.len() >= count
+    }
+
     fn trainer(&self, seed: u64) -> Trainer {
         Trainer::new(self.speaker(seed), seed)
     }

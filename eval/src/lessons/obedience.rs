@@ -45,7 +45,7 @@ pub(super) const LESSONS: &[Lesson] = &[
     ),
     Lesson::new(
         "obedience_class",
-        |materials, seed| alone(materials, seed, class),
+        |materials, seed| if materials.has_words(seed, 10) { alone(materials, seed, class) } else { Vec::new() },
         &[Pooled("exercises", AtLeast(0.85)), Pooled("stays", AtLeast(0.85)), Pooled("tricks", AtLeast(0.85))],
     ),
     Lesson::new("toys", |materials, seed| alone(materials, seed, toys), &[Pooled("right_toy", AtLeast(0.85))]),
@@ -138,7 +138,6 @@ async fn class(trainer: &mut Trainer, run: &mut Run) -> Option<()> {
     const STAY_WORDS: [usize; 3] = [0, 9, 11];
     const ROUNDS: usize = 4;
 
-    trainer.takes.get(9)?;
     trainer.takes.truncate(10);
     for pattern in 0..2 {
         let whistles = (0..30).map(|_| VoiceClip::of(&whistle(pattern, &mut trainer.random))).collect();

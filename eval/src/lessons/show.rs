@@ -3,7 +3,7 @@
 use super::Summary::Mean;
 use super::chains::put_on_cue;
 use super::clicker::alone;
-use super::{Lesson, Run};
+use super::{Lesson, Materials, Run};
 use crate::report::Target::{AtLeast, AtMost};
 use crate::trainer::Trainer;
 
@@ -16,25 +16,20 @@ const THINKING_SECONDS: f64 = 2.0;
 const SHOWS: usize = 2;
 
 pub(super) const LESSONS: &[Lesson] = &[
-    Lesson::new(
-        "show",
-        |materials, seed| alone(materials, seed, async |trainer, run| show(trainer, run, true).await),
-        &[Mean("points", AtLeast(4.5))],
-    ),
-    Lesson::new(
-        "show_untrained",
-        |materials, seed| alone(materials, seed, async |trainer, run| show(trainer, run, false).await),
-        &[Mean("points", AtMost(0.0))],
-    ),
+    Lesson::new("show", |materials, seed| enter(materials, seed, true), &[Mean("points", AtLeast(4.5))]),
+    Lesson::new("show_untrained", |materials, seed| enter(materials, seed, false), &[Mean("points", AtMost(0.0))]),
 ];
+
+fn enter(materials: &Materials, seed: u64, is_trained: bool) -> Vec<Run> {
+    if !materials.has_words(seed, CALLED.len()) {
+        return Vec::new();
+    }
+    alone(materials, seed, async |trainer, run| show(trainer, run, is_trained).await)
+}
 
 async fn show(trainer: &mut Trainer, run: &mut Run, is_trained: bool) -> Option<()> {
     let mut pairings = 0;
-    // A voice with few words has only some of the cues, and cannot be judged.
-    if trainer.takes.len() < CALLED.len() {
-        run.taught = Some((0, 0.0));
-        return Some(());
-    }
+
     if is_trained {
         trainer.charge().await;
         for (word, trick) in CALLED.into_iter().enumerate() {

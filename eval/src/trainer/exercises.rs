@@ -138,6 +138,9 @@ impl Trainer {
     /// Sets an exercise up so that the dog is likely to offer it, says any `word` as it begins, and judges it. Returns
     /// whether it was rewarded.
     async fn coax(&mut self, exercise: Exercise, word: Option<usize>) -> Option<bool> {
+        if exercise == Exercise::Heel {
+            self.walk_to(LAWN[0].midpoint(LAWN[1])).await;
+        }
         self.await_company().await;
         self.command("dog Rex");
         let me = self.look().me;
@@ -150,7 +153,7 @@ impl Trainer {
                 3.0
             }
             Exercise::Heel => {
-                self.set_off_across();
+                self.walk_past_dog();
                 3.0
             }
             Exercise::Mat => {
@@ -230,6 +233,14 @@ impl Trainer {
         let x = -9.0f32.copysign(self.look().me.x);
         let z = self.random.random_range(3.0..10.0);
         self.command(format!("walk {x} {z}"));
+    }
+
+    /// Starts to walk straight past the dog.
+    fn walk_past_dog(&mut self) {
+        let Observation { me, pos, .. } = self.look();
+        let way = Vec2::from_angle(self.random.random_range(0.3..0.6)).rotate((pos - me).xz().normalize_or(Vec2::X));
+        let Vec2 { x, y } = me.xz() + 9.0 * way;
+        self.command(format!("walk {x} {y}"));
     }
 
     /// Holds an empty hand at the height of the dog's nose, to a random side.

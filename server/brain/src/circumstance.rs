@@ -12,6 +12,8 @@ pub enum Circumstance {
     TrainerAway,
     /// The trainer is walking.
     TrainerWalking,
+    /// The trainer is walking close by.
+    TrainerPassing,
     /// A butterfly is near.
     Butterfly,
     /// The ball is in view.
@@ -44,9 +46,10 @@ pub enum Circumstance {
 
 impl Circumstance {
     /// Every circumstance, in order.
-    pub(crate) const ALL: [Self; 16] = [
+    pub(crate) const ALL: [Self; 17] = [
         Self::TrainerAway,
         Self::TrainerWalking,
+        Self::TrainerPassing,
         Self::Butterfly,
         Self::Ball,
         Self::Bone,
@@ -87,6 +90,7 @@ impl Circumstance {
         match self {
             Self::TrainerAway => ["trainer far off", "you are far off", "you are close by"],
             Self::TrainerWalking => ["trainer walking", "you are walking", "you are standing still"],
+            Self::TrainerPassing => ["trainer passing", "you are walking by", "you are not walking by"],
             Self::Butterfly => ["butterfly", "the butterfly is near", "the butterfly is away"],
             Self::Ball => ["ball", "the ball is out", "the ball is away"],
             Self::Bone => ["bone", "the bone is out", "the bone is away"],

@@ -25,6 +25,8 @@ const MAX_RATE_RATIO: f32 = 0.3;
 /// The least distance in metres between the middles of two places that a creature tells apart. It shuffles about
 /// within less.
 const MIN_SEPARATION: f32 = 3.0;
+/// The share of the rewards that must have come near one point for them to count as all in one place.
+const ONE_PLACE_SHARE: f32 = 0.55;
 /// The chance of obeying a cue whose conditions fail. These tries are how the creature finds that a rule has changed.
 const PROBING_CHANCE: f32 = 0.12;
 /// The share of the way that doubt in a tuple's conditions moves toward 1 when it is rewarded though they fail, and
@@ -159,7 +161,7 @@ impl Scope {
     }
 
     /// Returns the two conditions of place that might fit: near where the rewards came, and away from where they did not.
-    /// Each reaches halfway to the other kind of performance.
+    /// Each reaches halfway to the other kind of performance. The second needs rewards in more than one place.
     fn places(&self) -> impl Iterator<Item = Condition> {
         let circle = |is_rewarded: bool| {
             let positions = |wanted| self.episodes.iter().filter(move |it| it.is_rewarded == wanted);
@@ -169,7 +171,9 @@ impl Scope {
             (separation >= MIN_SEPARATION).then_some((centre, separation / 2.0))
         };
         let near = circle(true).map(|(centre, radius)| Condition::Near(centre, radius));
-        let beyond = circle(false).map(|(centre, radius)| Condition::Beyond(centre, radius));
+        let rewards_near = near.map_or(0, |near| self.tally(|it| near.holds_in(it.context)).rewarded);
+        let is_one_place = rewards_near as f32 >= ONE_PLACE_SHARE * self.tally(|_| true).rewarded as f32;
+        let beyond = circle(false).filter(|_| !is_one_place).map(|(centre, radius)| Condition::Beyond(centre, radius));
         near.into_iter().chain(beyond)
     }
 

@@ -43,6 +43,8 @@ const BREATH_SECONDS: f64 = 0.6;
 const STAY_SECONDS: f64 = 1.5;
 /// How long after the creature has finished with a reward speech may still be praise for it.
 const LATE_PRAISE_SECONDS: f64 = 2.5;
+/// The time from the start of a cued pose within which a cue to stay is expected. After it, the release cue is.
+pub(crate) const EARLY_IN_POSE_SECONDS: f64 = 2.5;
 const MAX_PERFORMANCES: usize = 32;
 
 /// The trainer's verdict on a performance: a reward or a scolding.

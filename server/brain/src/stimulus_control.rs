@@ -4,6 +4,8 @@ use std::ops::Range;
 
 /// The share of the way to 1 that a creature's reliance on cues moves when a cued trick is rewarded.
 const CUED_RATE: f32 = 0.045;
+/// The share of the way to 1 that the reliance moves instead, if the cue came straight after an offered trick.
+const AFTER_OFFER_RATE: f32 = 0.022;
 /// The share of its reliance on cues that a creature loses when a trick with no cue is rewarded.
 const UNCUED_RATE: f32 = 0.25;
 /// The range of reliance on cues across which the wait after a cue grows from nothing to its longest. It takes from 18
@@ -34,13 +36,16 @@ impl StimulusControl {
         self.last_cue = None;
     }
 
-    pub fn count_reward(&mut self, was_cued: bool) {
-        if was_cued {
-            self.reliance += CUED_RATE * (1.0 - self.reliance);
-        } else {
-            self.reliance *= 1.0 - UNCUED_RATE;
-            self.invite();
-        }
+    /// Learns from the reward for a cued trick. It counts for less if the cue came straight after an offer, since that
+    /// offer may have earned it, as when a chain is taught.
+    pub fn count_cued_reward(&mut self, follows_offer: bool) {
+        let rate = if follows_offer { AFTER_OFFER_RATE } else { CUED_RATE };
+        self.reliance += rate * (1.0 - self.reliance);
+    }
+
+    pub fn count_uncued_reward(&mut self) {
+        self.reliance *= 1.0 - UNCUED_RATE;
+        self.invite();
     }
 
     /// Whether the creature is waiting for a cue, and so offers nothing.

@@ -140,6 +140,9 @@ fn an_older_database_is_backed_up_before_it_is_upgraded() {
          DROP TABLE archived_results; DROP TABLE missed_notices;
          ALTER TABLE dogs DROP coat; ALTER TABLE dogs DROP temperament;
          ALTER TABLE cues DROP label; ALTER TABLE examples DROP intonation;
+         ALTER TABLE dogs DROP cue_reliance; ALTER TABLE tricks DROP aimed;
+         ALTER TABLE cues DROP is_pair; ALTER TABLE cues DROP charge; ALTER TABLE cues DROP release;
+         ALTER TABLE tuples DROP conditions; ALTER TABLE tuples DROP hold_seconds; ALTER TABLE tuples DROP release;
          DROP TABLE tokens; DROP TABLE invitations; DROP TABLE set_aside; DROP TABLE interlude; DROP TABLE notices;
          ALTER TABLE accounts DROP standing; ALTER TABLE accounts DROP is_muted;
          ALTER TABLE accounts DROP seen_at; ALTER TABLE accounts DROP stamp;

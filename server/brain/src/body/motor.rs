@@ -86,6 +86,18 @@ impl Motor {
         }
     }
 
+    /// Holds the present pose for `extra_seconds` longer than a fresh playing of its clip would, without getting up first.
+    /// Returns false, and changes nothing, unless the clip is playing and has yet to leave its held pose.
+    pub fn prolong(&mut self, extra_seconds: f32) -> bool {
+        let time = self.graph.nodes[self.edge().from].time;
+        let is_in_pose = self.graph.clips[self.goal.0].hold.is_some_and(|[_, end]| time <= end);
+        let is_held = self.progress == Progress::Playing && is_in_pose;
+        if is_held {
+            self.set_hold(extra_seconds + time);
+        }
+        is_held
+    }
+
     /// Lets time pass. Returns the sound that the clip made meanwhile, if any: `bark` or `crunch`.
     pub fn advance(&mut self, seconds: f32) -> Option<&'static str> {
         let mut left = if seconds > 0.0 { seconds.min(LONGEST_ADVANCE_SECONDS) } else { 0.0 };

@@ -8,7 +8,7 @@ use super::{Brain, LISTENING_SECONDS};
 use crate::cue::CueId;
 use crate::hearing::Match;
 use crate::journal::Entry;
-use crate::ledger::{Consequence, Prompt};
+use crate::ledger::{Consequence, EARLY_IN_POSE_SECONDS, Prompt};
 use crate::percept::{Activation, BYSTANDER_DB, Observation, Percept, Reading, SURE_MATCH};
 use crate::tuple::Tuple;
 use crate::{Action, Reaction, Trick};
@@ -38,8 +38,8 @@ const CONDITION_BONUS: f32 = 0.5;
 
 /// How many times the usual match threshold a word may be from a cue that the creature expects just then.
 const EXPECTED_MATCH: f32 = 1.25;
-/// The time from the start of a cued pose within which a cue to stay is expected. After it, the release cue is.
-const EARLY_IN_POSE_SECONDS: f64 = 2.5;
+/// The least extra time, in seconds, for which a pose must be held to be a stay, which a repeated cue does not restart.
+const MIN_STAY_SECONDS: f32 = 3.0;
 
 /// A signal that has been recognised as a cue, and the trick that it asks for.
 pub(super) struct RecognisedCue {
@@ -155,7 +155,7 @@ impl Brain {
         let is_early = self.now - self.activity.since < EARLY_IN_POSE_SECONDS;
         for (cue, found) in &mut reading.matches {
             let tuple = self.knowledge.tuples.get(trick, Some(*cue));
-            let is_stay = tuple.is_some_and(|it| !it.scope.conditions.is_empty() && it.scope.covers(self.context()));
+            let is_stay = tuple.is_some() && self.knowledge.is_stay_cue(*cue);
             let is_release = self.knowledge.markers().any(|(id, marker)| id == *cue && marker.releases());
             if (is_stay && is_early) || (is_release && !is_early) {
                 found.relative_distance /= EXPECTED_MATCH;
@@ -263,6 +263,7 @@ impl Brain {
         if self.random.random::<f32>() >= tuple.obedience_in(word.context)
             || self.has_answered(trick, &word)
             || self.is_repeat(cue, &word)
+            || self.is_staying(trick, cue)
         {
             return;
         }
@@ -333,6 +334,14 @@ impl Brain {
             Some((Consequence::Good(_), at)) => word.began < at || (last.trick == Some(cued) && last.attends_to(word)),
             _ => false,
         })
+    }
+
+    /// Whether the creature is already keeping a trick up on cue, so that a further cue for it changes nothing. Only a cue
+    /// to stay takes over from the cue for the pose.
+    fn is_staying(&self, trick: Trick, cue: CueId) -> bool {
+        let Percept::Cue(first) = self.plan.when else { return false };
+        let takes_over = self.knowledge.is_stay_cue(cue) && !self.knowledge.is_stay_cue(first);
+        self.plan.what == Action::Trick(trick) && self.activity.extra_seconds >= MIN_STAY_SECONDS && !takes_over
     }
 
     /// Whether a word only repeats the cue that the creature is obeying, as in "sit, sit, sit".

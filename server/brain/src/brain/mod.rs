@@ -17,6 +17,7 @@ use glam::Vec2;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
+use crate::chain::Gap;
 use crate::circumstance::{Circumstance, Circumstances, Context};
 use crate::credit::Knowledge;
 use crate::habituation::Habituation;
@@ -306,6 +307,7 @@ impl Brain {
             Some(_) => Prompting::Cued,
             None => Prompting::Unasked,
         };
+        let follows_offer = performance.after.is_some_and(|before| before.cue.is_none() && before.gap == Gap::Nothing);
         let has_path = performance.taken.is_some();
         let credit = self.knowledge.assign_credit(performance, self.now, &mut self.random);
         self.revision += 1;
@@ -318,7 +320,10 @@ impl Brain {
             };
             self.journal.credit(at, credited);
             if consequence != Consequence::Bad && credited != Credited::Nothing {
-                self.stimulus_control.count_reward(prompting == Prompting::Cued);
+                match prompting {
+                    Prompting::Cued => self.stimulus_control.count_cued_reward(follows_offer),
+                    _ => self.stimulus_control.count_uncued_reward(),
+                }
             }
         }
         if let Some(skill) = credit.to.and_then(|(trick, _)| self.knowledge.repertoire.get(trick)) {

@@ -5,7 +5,7 @@ use super::{Knowledge, count, is_reliable};
 use crate::condition::{Condition, Scope};
 use crate::cue::{Cue, CueId, CueModel, Role, Voice};
 use crate::hearing::Match;
-use crate::ledger::{Consequence, Performance, Predecessor};
+use crate::ledger::{Consequence, EARLY_IN_POSE_SECONDS, Performance, Predecessor};
 use crate::memory::Rate;
 use crate::percept::{Activation, BYSTANDER_DB, Observation, Percept};
 use crate::tuple::Tuple;
@@ -42,6 +42,8 @@ pub(crate) const MAX_VOICES: usize = 40;
 const SIGNALS: [(Percept, usize); 4] =
     [(Percept::Spoken, 2), (Percept::Typed, 2), (Percept::Gesture, 1), (Percept::Throw, 1)];
 
+const POSTURES: [Circumstance; 2] = [Circumstance::Sitting, Circumstance::Lying];
+
 impl Knowledge {
     /// Returns the cues that accompanied a performance, beginning with any that set it off. If it was rewarded, their
     /// models are refined, and new ones may be made.
@@ -76,12 +78,7 @@ impl Knowledge {
     /// Learns from the signals that came with a rewarded trick, and returns their cues.
     fn learn_from_signals(&mut self, trick: Trick, performance: &Performance) -> Vec<CueId> {
         let mut signals = self.candidate_signals(trick, performance);
-        if performance.prompt.is_none()
-            && !signals.iter().any(|signal| signal.began < performance.began || signal.follows_reward)
-        {
-            self.note_unsignalled_reward(trick);
-        }
-        signals.retain(|signal| !self.is_late_praise(signal));
+        self.drop_late_praise(trick, performance, &mut signals);
         let prompt = performance.prompt.as_ref().filter(|prompt| !prompt.doubtful);
         let last_word = signals.iter().chain(prompt.map(|it| &it.word)).max_by(|a, b| a.noticed.total_cmp(&b.noticed));
         if !prompt.is_some_and(|prompt| self.is_pair(prompt.cue))
@@ -107,7 +104,7 @@ impl Knowledge {
                     && performance.goes_on_after(signal)
                     && let Some(tuple) = self.tuples.get_mut(trick, Some(cue))
                 {
-                    let posture = [Circumstance::Sitting, Circumstance::Lying].into_iter().find(is_posture);
+                    let posture = POSTURES.into_iter().find(is_posture);
                     tuple.scope = Scope::new(Vec::from_iter(posture.map(Condition::Present)));
                 }
                 cues.push(cue);
@@ -127,10 +124,13 @@ impl Knowledge {
     }
 
     /// Whether a signal could be a new cue for the performance. If a known cue set the performance off, only an
-    /// unrecognised signal can that came ahead of that cue, or that a held pose went on after.
+    /// unrecognised signal can that came ahead of that cue, or early in a held pose that then went on.
     fn is_candidate(&self, word: &Activation, performance: &Performance) -> bool {
         let is_ahead = |known: &Activation| word.began < known.began || matches!(known.observation, Observation::Throw);
-        let is_stay = performance.trick.is_some_and(|it| self.repertoire.holds(it)) && performance.goes_on_after(word);
+        let is_stay = performance.trick.is_some_and(|it| self.repertoire.holds(it))
+            && !performance.prompt.as_ref().is_some_and(|prompt| self.is_stay_cue(prompt.cue))
+            && word.began - performance.began < EARLY_IN_POSE_SECONDS
+            && performance.goes_on_after(word);
         let is_extra =
             |known: &Activation| (is_ahead(known) || is_stay) && self.obeyed_cues_matching(word).next().is_none();
         performance.attends_to(word)
@@ -414,6 +414,12 @@ impl Knowledge {
                 Rate::new(tuple.record.rewards.trials(), tuple.record.rewards.since_last() + SUSPENSION_MISSES / 2);
         }
         is_preamble
+    }
+
+    /// Whether a cue applies only during a pose, as "stay" does.
+    pub fn is_stay_cue(&self, cue: CueId) -> bool {
+        let postures = POSTURES.map(Condition::Present);
+        self.tuples.of_cue(cue).is_some_and(|tuple| tuple.scope.conditions.iter().any(|it| postures.contains(it)))
     }
 
     pub fn has_conditions(&self, cue: CueId) -> bool {

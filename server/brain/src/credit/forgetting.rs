@@ -10,7 +10,14 @@ use crate::tuple::Tuple;
 impl Knowledge {
     pub fn forget_cue(&mut self, cue: CueId) -> Option<CueModel> {
         self.tuples.0.retain(|tuple| tuple.cue != Some(cue));
-        self.percepts.forget(cue)
+        let model = self.percepts.forget(cue);
+        // With no release cue left, a trick that waited for one would never end.
+        if !self.markers().any(|(_, marker)| marker.association.release > 0.0) {
+            for tuple in &mut self.tuples.0 {
+                tuple.record.duration.release = 0.0;
+            }
+        }
+        model
     }
 
     pub fn knows_voice(&self, trainer: &str) -> bool {

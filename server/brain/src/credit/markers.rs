@@ -20,6 +20,9 @@ const CUEING_SECONDS: f64 = 0.4;
 /// treat comes later.
 const MIN_BANG_LEAD_SECONDS: f64 = 0.15;
 
+/// The most words in a row that one treat is paired with. Two allow for praise after the marker.
+const MAX_PAIRED_WORDS: usize = 2;
+
 impl Knowledge {
     /// The markers and release cues, with the signals that may become one.
     pub fn markers(&self) -> impl Iterator<Item = (CueId, &Marker)> {
@@ -71,30 +74,36 @@ impl Knowledge {
         !promised.is_empty()
     }
 
-    /// Pairs the last signal of each kind with a treat that nothing had announced, and that was tossed at the time `at`.
+    /// Pairs the last signals of each kind with a treat that nothing had announced, and that was tossed at the time `at`.
     /// `rewarded` is the performance that the treat rewarded, if any.
     pub fn pair_signals_with_treat(&mut self, at: f64, rewarded: Option<&Performance>) {
-        let mut latest = at;
+        let mut earliest_word = at;
         for kind in SIGNALS {
             // A bang counts only ahead of any word that was paired, since keys clatter as a trainer reaches for the treat.
-            let before = if kind == Percept::Bang { latest - MIN_BANG_LEAD_SECONDS } else { at };
-            let Some(word) = self.last_signal_before(kind, before).filter(|word| at - word.noticed <= PAIRING_SECONDS)
-            else {
-                continue;
-            };
-            let has_other_use = rewarded.is_some_and(|performance| {
-                let may_be_cue = kind != Percept::Bang
-                    && performance.attends_to(&word)
-                    && word.began <= performance.began + CUEING_SECONDS
-                    && self.markers_matching(&word).next().is_none();
-                may_be_cue || self.is_release(&word, performance)
-            });
-            if !has_other_use && let Some(marker) = self.marker_for(&word) {
-                marker.pair_with_treat();
-                self.note_paired(&word);
-                latest = latest.min(word.began);
+            let before = if kind == Percept::Bang { earliest_word - MIN_BANG_LEAD_SECONDS } else { at };
+            let most = if kind == Percept::Bang { 1 } else { MAX_PAIRED_WORDS };
+            let latest =
+                self.signals_before(kind, before).take(most).filter(|word| at - word.noticed <= PAIRING_SECONDS);
+            for word in Vec::from_iter(latest.cloned()) {
+                let has_other_use = rewarded.is_some_and(|it| self.may_be_cue(&word, it) || self.is_release(&word, it));
+                if !has_other_use
+                    && self.is_unclaimed(&word)
+                    && let Some(marker) = self.marker_for(&word)
+                {
+                    marker.pair_with_treat();
+                    self.note_paired(&word);
+                    earliest_word = earliest_word.min(word.began);
+                }
             }
         }
+    }
+
+    /// Whether a new signal came early enough to be the cue for a performance, and is not on its way to being a marker.
+    fn may_be_cue(&self, word: &Activation, performance: &Performance) -> bool {
+        !matches!(word.observation, Observation::Bang(_))
+            && performance.attends_to(word)
+            && word.began <= performance.began + CUEING_SECONDS
+            && self.markers_matching(word).next().is_none()
     }
 
     fn note_paired(&mut self, word: &Activation) {
@@ -108,8 +117,10 @@ impl Knowledge {
     pub(super) fn learn_release(&mut self, performance: &Performance) {
         let Some((_, at)) = performance.outcome.filter(|_| performance.is_rewarded()) else { return };
         for kind in [Percept::Spoken, Percept::Typed, Percept::Gesture] {
-            if let Some(word) = self.last_signal_before(kind, at).filter(|word| self.is_release(word, performance))
-                && !self.markers_matching(&word).any(|marker| marker.has_effect() && !marker.releases())
+            // The reward may itself have been a word, which came after the release.
+            let is_reward = |word: &Activation| self.markers_matching(word).any(|it| it.has_effect() && !it.releases());
+            let last = self.signals_before(kind, at).find(|word| !is_reward(word)).cloned();
+            if let Some(word) = last.filter(|word| self.is_unclaimed(word) && self.is_release(word, performance))
                 && let Some(marker) = self.marker_for(&word)
             {
                 marker.pair_with_release();
@@ -139,11 +150,14 @@ impl Knowledge {
             && performance.ends_with(word)
     }
 
-    /// The last signal of a kind that began before the time `at`, unless it was a cue or has been paired already.
-    fn last_signal_before(&self, kind: Percept, at: f64) -> Option<Activation> {
-        let word = self.percepts.activations(kind).rfind(|word| word.began <= at)?;
-        let is_free = self.obeyed_cues_matching(word).next().is_none() && !self.paired_signals.contains(&word.noticed);
-        is_free.then(|| word.clone())
+    /// The recent signals of a kind that began by the time `at`, the latest first.
+    fn signals_before(&self, kind: Percept, at: f64) -> impl Iterator<Item = &Activation> {
+        self.percepts.activations(kind).rev().filter(move |word| word.began <= at)
+    }
+
+    /// Whether a signal was no cue, and has not been paired already.
+    fn is_unclaimed(&self, word: &Activation) -> bool {
+        self.obeyed_cues_matching(word).next().is_none() && !self.paired_signals.contains(&word.noticed)
     }
 
     /// Adds a signal to the model of the marker that it resembles, or of a new one, and returns that marker.

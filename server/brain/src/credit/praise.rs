@@ -7,7 +7,9 @@ use std::collections::BTreeSet;
 
 use super::Knowledge;
 use crate::Trick;
+use crate::chain::Gap;
 use crate::cue::CueId;
+use crate::ledger::Performance;
 use crate::percept::{Activation, Observation};
 
 /// The fewest rewards after which a word that has only ever followed rewards may become a cue.
@@ -31,6 +33,7 @@ impl Knowledge {
             self.praise.latest = Some(word.clone());
         } else {
             self.praise.suspects.retain(|cue| !self.percepts.was_activated_by(*cue, word));
+            self.praise.known.take_if(|known| is_same_word(known, &word.observation));
         }
     }
 
@@ -43,10 +46,23 @@ impl Knowledge {
         }
     }
 
-    /// Learns from a trick that was rewarded with no word before it. The word that last followed a reward was praise,
+    /// Takes late praise out of the signals that came with a rewarded trick.
+    pub(super) fn drop_late_praise(&mut self, trick: Trick, performance: &Performance, signals: &mut Vec<Activation>) {
+        // A trainer sets up a trick that needs a thing or an occasion, and so may well speak first and be answered slowly.
+        if self.repertoire.talent(trick).is_some_and(|it| !it.targets.is_empty() || it.occasion.is_some()) {
+            return;
+        }
+        let follows_failure = performance.after.is_some_and(|before| before.gap != Gap::Reward);
+        let had_word_first = signals.iter().any(|signal| signal.began < performance.began || signal.follows_reward);
+        if performance.prompt.is_none() && follows_failure && !had_word_first {
+            self.note_unsignalled_reward(trick);
+        }
+        signals.retain(|signal| !self.is_late_praise(signal));
+    }
+
+    /// Learns from a trick that followed a failure, and was rewarded with no word before it. The word that last followed a reward was praise,
     /// and so is a cue for this trick that has only ever followed rewards.
-    pub(super) fn note_unsignalled_reward(&mut self, trick: Trick) {
-        // A trainer who rewards another trick has moved on, and a cue that they taught for the last one stands.
+    fn note_unsignalled_reward(&mut self, trick: Trick) {
         let suspects = std::mem::take(&mut self.praise.suspects);
         for cue in Vec::from_iter(self.cues_of(trick).filter(|cue| suspects.contains(cue))) {
             if self.tuples.is_specialised(cue) {
@@ -66,12 +82,15 @@ impl Knowledge {
     }
 
     /// Whether a word that followed a reward is one that has shown itself to be praise.
-    pub(super) fn is_late_praise(&self, word: &Activation) -> bool {
-        word.follows_reward
-            && match (&self.praise.known, &word.observation) {
-                (Some(Observation::Spoken(known, _)), Observation::Spoken(heard, _)) => heard.resembles(known),
-                (Some(Observation::Typed(known)), Observation::Typed(heard)) => heard == known,
-                _ => false,
-            }
+    fn is_late_praise(&self, word: &Activation) -> bool {
+        word.follows_reward && self.praise.known.as_ref().is_some_and(|known| is_same_word(known, &word.observation))
+    }
+}
+
+fn is_same_word(known: &Observation, heard: &Observation) -> bool {
+    match (known, heard) {
+        (Observation::Spoken(known, _), Observation::Spoken(heard, _)) => heard.resembles(known),
+        (Observation::Typed(known), Observation::Typed(heard)) => heard == known,
+        _ => false,
     }
 }

@@ -36,6 +36,11 @@ fn old_history_does_not_drown_a_new_lesson() {
         pup.give(typed("sit"));
         pup.reward();
     }
+    pup.give(|_| Stimulus::Call);
+    for _ in 0..3 {
+        pup.await_offer("spin");
+        pup.reward();
+    }
     pup.alternate("spin", "sit", 4);
     assert!(pup.chains().is_empty());
     pup.alternate("spin", "sit", 3);

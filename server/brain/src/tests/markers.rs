@@ -168,3 +168,17 @@ fn a_word_that_is_always_given_straight_after_a_treat_stays_a_cue_when_the_lesso
     }
     assert_eq!(pup.give(typed("sit")).as_deref(), Some("sit"));
 }
+
+#[test]
+fn a_marker_is_learned_though_praise_always_comes_between_it_and_the_treat() {
+    let mut pup = Pup::new(8);
+    for _ in 0..8 {
+        pup.await_offer("sit");
+        pup.wait(0.3);
+        pup.give(typed("yes"));
+        pup.wait(0.3);
+        pup.signal_treat(typed("good dog"), 0.3);
+    }
+    assert!(pup.brain.memory().cues.iter().all(|cue| cue.marker.is_some()));
+    assert!(pup.expects_treat_after(typed("yes")));
+}

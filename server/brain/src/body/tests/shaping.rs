@@ -104,7 +104,7 @@ fn a_hold_is_for_one_playing_of_a_holdable_clip() {
 
 #[test]
 fn senseless_amounts_and_holds_are_bounded() {
-    for (given, blend, extra) in [(f32::NAN, 0.0, 0.0), (f32::INFINITY, 1.0, 15.0), (-1e30, -1.0, -0.6)] {
+    for (given, blend, extra) in [(f32::NAN, 0.0, 0.0), (f32::INFINITY, 1.0, 180.0), (-1e30, -1.0, -0.6)] {
         assert_eq!(playing(with_amount(given), "shake").nth(10).unwrap().blend(), blend);
         assert_eq!(held("sit", given).len(), held("sit", extra).len());
     }

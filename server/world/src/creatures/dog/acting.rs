@@ -1,7 +1,7 @@
 //! Carrying out what the brain has decided.
 
 use courtyard_brain::body::PoseGraph;
-use courtyard_brain::{Action, Target, Trick};
+use courtyard_brain::{Action, Activity, Target, Trick};
 use courtyard_protocol::walk::on_ground;
 use courtyard_protocol::{Id, Thing};
 use glam::Vec3;
@@ -23,6 +23,8 @@ const RESIGNED_TICKS: u64 = 400;
 const BESIDE_TOY_METRES: f32 = 0.6;
 /// How near a dog stands to the middle of the mat for a trick that is aimed at it.
 const ON_MAT_METRES: f32 = 0.25;
+/// The least extra time, in seconds, for which a dog that is already in a pose keeps it, instead of taking it afresh.
+const PROLONGING_SECONDS: f32 = 1.0;
 const FACE_HEIGHT: f32 = 1.45;
 /// The distance within which a dog watches its trainer's face.
 const WATCHING_METRES: f32 = 6.0;
@@ -77,8 +79,11 @@ impl Dog {
         if let Some(path) = self.brain.trick_path(trick) {
             Program::PathPlayback(PathPlayback::new(path, &self.body, around.map))
         } else if let Some(clip) = PoseGraph::puppy().tricks().find(|clip| *clip == name) {
-            self.body.play(clip, true, around.now);
-            self.body.style(self.activity.amount, self.activity.extra_seconds);
+            let Activity { amount, extra_seconds, .. } = self.activity;
+            if extra_seconds < PROLONGING_SECONDS || !self.body.prolong(clip, extra_seconds) {
+                self.body.play(clip, true, around.now);
+                self.body.style(amount, extra_seconds);
+            }
             Program::Clip(clip)
         } else if let Some(exercise) = Exercise::named(name) {
             Program::Obedience(Obedience::new(exercise, self.activity.extra_seconds))

@@ -62,6 +62,8 @@ impl Awareness {
 
         let mut present = Circumstances::default();
         present.set(Circumstance::TrainerWalking, self.is_trainer_walking);
+        // A dog that only looks on keeps out of the way of the one that is being trained.
+        present.set(Circumstance::TrainerPassing, self.ticks_at_heel > 0 && around.rank == 0);
         present.set(Circumstance::AtHeel, self.ticks_at_heel >= HEEL_TICKS);
         present.set(Circumstance::Coming, self.is_coming);
         present.set(Circumstance::Hand, self.is_hand_held_out(body, around));

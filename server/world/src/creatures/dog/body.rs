@@ -144,6 +144,11 @@ impl Body {
         self.motor.finished()
     }
 
+    /// Keeps up the clip of this name for `extra_seconds` longer, if the dog is holding its pose. Returns whether it is.
+    pub fn prolong(&mut self, name: &str, extra_seconds: f32) -> bool {
+        self.clip == name && self.motor.prolong(extra_seconds)
+    }
+
     /// Sets how large the trick that is starting will be, as `amount` from 0 to 1, and for how many extra seconds its
     /// pose is held.
     pub fn style(&mut self, amount: f32, extra_seconds: f32) {

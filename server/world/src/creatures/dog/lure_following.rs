@@ -55,7 +55,9 @@ impl LureFollowing {
     pub fn step(&mut self, body: &mut Body, map: &Map, lure: Vec3, now: u64) {
         let before = self.last_seen.replace(lure);
         let has_leapt = before.is_none_or(|before| before.xz().distance(lure.xz()) > 3.0 * CRUMB_SPACING);
-        self.steadied = self.steadied.lerp(lure.xz(), if has_leapt { 1.0 } else { STEADYING });
+        let steadied = self.steadied.lerp(lure.xz(), if has_leapt { 1.0 } else { STEADYING });
+        let lure_speed = if has_leapt { 0.0 } else { steadied.distance(self.steadied) / TICK_SECONDS };
+        self.steadied = steadied;
         if self.crumbs.back().is_none_or(|last| last.distance(self.steadied) >= CRUMB_SPACING) {
             self.crumbs.push_back(self.steadied);
         }
@@ -78,14 +80,14 @@ impl LureFollowing {
             }
             Pursuit::Walk => {
                 self.shape = None;
-                self.walk(body, map, now);
+                self.walk(body, map, lure_speed, now);
             }
         }
     }
 
     /// Walks along the lure's trail. Making straight for the lure would cut every corner of the path that the trainer
     /// draws.
-    fn walk(&mut self, body: &mut Body, map: &Map, now: u64) {
+    fn walk(&mut self, body: &mut Body, map: &Map, lure_speed: f32, now: u64) {
         let here = body.position;
         self.keep_crumbs(if here.distance(self.steadied) <= LEASH { 0 } else { MAX_CRUMBS });
         while let Some(first) = self.crumbs.front().map(|crumb| crumb.distance(here))
@@ -95,7 +97,9 @@ impl LureFollowing {
         }
         let way = || [here].into_iter().chain(self.crumbs.iter().copied()).chain([self.steadied]);
         let behind: f32 = way().zip(way().skip(1)).map(|(from, to)| from.distance(to)).sum();
-        let speed = if behind > RUN_FROM { RUN } else { ((behind - LEASH) * CLOSING_RATE).clamp(0.0, TOP_WALK) };
+        // It trots to keep up with a lure that is carried at a walking pace.
+        let top_speed = if lure_speed > TOP_WALK { RUN } else { TOP_WALK };
+        let speed = if behind > RUN_FROM { RUN } else { ((behind - LEASH) * CLOSING_RATE).clamp(0.0, top_speed) };
         let next = self.crumbs.front().copied().unwrap_or(self.steadied);
         body.head_for(here + steering::direction(map, here, next, RADIUS), speed, now);
     }

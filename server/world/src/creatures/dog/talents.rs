@@ -43,7 +43,7 @@ impl Exercise {
                 talent.outcome = Some(Circumstance::Coming);
             }
             Self::Heel => {
-                talent.occasion = Some(Circumstance::TrainerWalking);
+                talent.occasion = Some(Circumstance::TrainerPassing);
                 talent.outcome = Some(Circumstance::AtHeel);
                 talent.appeal = 0.6;
                 talent.holds = true;
