@@ -69,7 +69,7 @@ fn one_of_everything_survives_kill_9_and_a_trip_to_another_world() {
     let other = tempfile::tempdir().unwrap();
     let [before, after] = ["before.json", "after.json"].map(|name| other.path().join(name));
     let mut trainer = Trainer::new(&speakers()[0], 3);
-    let server = Server::lockstep(data.path(), 3);
+    let server = Server::lockstep(data.path(), 6);
     let mut bot = server.join("ann");
     act(&mut bot, &mut trainer, teach_one_of_each).unwrap();
     bot.run(&["allow Bo", "avatar fridge", "name chain-1 お手", "wait 0.1", &format!("export {}", before.display())]);

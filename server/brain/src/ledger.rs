@@ -45,6 +45,8 @@ const STAY_SECONDS: f64 = 1.5;
 const LATE_PRAISE_SECONDS: f64 = 2.5;
 /// The time from the start of a cued pose within which a cue to stay is expected. After it, the release cue is.
 pub(crate) const EARLY_IN_POSE_SECONDS: f64 = 2.5;
+/// How long after its release a pose may still be rewarded. A trainer often lets the creature get up and come over first.
+pub(crate) const RELEASED_SECONDS: f64 = 4.0;
 const MAX_PERFORMANCES: usize = 32;
 
 /// The trainer's verdict on a performance: a reward or a scolding.
@@ -173,7 +175,9 @@ impl Performance {
         let Some((_, at)) = self.outcome else { return false };
         let before = self.held_before + word.began - self.began;
         let after = at - word.noticed;
-        self.seconds_held().is_some() && before >= STAY_SECONDS && after < STAY_SECONDS.min(before / 2.0)
+        let has_released = self.was_released && self.ended == Some(word.noticed);
+        let is_last = has_released || after < STAY_SECONDS.min(before / 2.0);
+        self.seconds_held().is_some() && before >= STAY_SECONDS && is_last
     }
 
     /// Whether a signal came during the trick, which was then kept up for a while, as after "stay".
@@ -202,6 +206,11 @@ impl Performance {
         word
     }
 
+    /// How long after its end a reward or a scolding is still meant for the performance.
+    fn reward_window(&self) -> f64 {
+        if self.was_released { RELEASED_SECONDS } else { SLOWEST_REACTION }
+    }
+
     fn attention_closes(&self) -> f64 {
         let marked = self.outcome.map_or(f64::MIN, |(_, at)| at);
         marked.max(self.began + if self.prompt.is_some() { 0.0 } else { ATTENTION_AFTER })
@@ -213,7 +222,9 @@ impl Performance {
         match (self.outcome, self.ended) {
             (Some(_), _) => now >= self.attention_closes() + if speech { WORD_PATIENCE } else { WORD_REPORT },
             // The speech may turn out to be a marker.
-            (None, Some(ended)) => now >= ended + SLOWEST_REACTION + LONGEST_REPORT * if speech { 2.0 } else { 1.0 },
+            (None, Some(ended)) => {
+                now >= ended + self.reward_window() + LONGEST_REPORT * if speech { 2.0 } else { 1.0 }
+            }
             (None, None) => false,
         }
     }
@@ -316,7 +327,7 @@ impl Ledger {
     pub fn index_at(&self, at: f64) -> Option<usize> {
         let within = |lag: f64| {
             self.performances.iter().rposition(|each| {
-                each.began + lag <= at && each.ended.is_none_or(|ended| at <= ended + SLOWEST_REACTION)
+                each.began + lag <= at && each.ended.is_none_or(|ended| at <= ended + each.reward_window())
             })
         };
         within(QUICKEST_REACTION).or_else(|| within(0.0))

@@ -38,6 +38,9 @@ const CONDITION_BONUS: f32 = 0.5;
 
 /// How many times the usual match threshold a word may be from a cue that the creature expects just then.
 const EXPECTED_MATCH: f32 = 1.25;
+/// How many times the usual match threshold a word may be from a release cue during a stay. It is small, since praise
+/// must not end the stay.
+const EXPECTED_RELEASE: f32 = 1.1;
 /// The least extra time, in seconds, for which a pose must be held to be a stay, which a repeated cue does not restart.
 const MIN_STAY_SECONDS: f32 = 3.0;
 
@@ -157,8 +160,10 @@ impl Brain {
             let tuple = self.knowledge.tuples.get(trick, Some(*cue));
             let is_stay = tuple.is_some() && self.knowledge.is_stay_cue(*cue);
             let is_release = self.knowledge.markers().any(|(id, marker)| id == *cue && marker.releases());
-            if (is_stay && is_early) || (is_release && !is_early) {
+            if is_stay && is_early {
                 found.relative_distance /= EXPECTED_MATCH;
+            } else if is_release && !is_early {
+                found.relative_distance /= EXPECTED_RELEASE;
             } else if tuple.is_some() && !is_stay && !is_early {
                 found.relative_distance *= EXPECTED_MATCH;
             }

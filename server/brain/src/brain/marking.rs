@@ -7,7 +7,7 @@ use super::explain::Reason;
 use crate::cue::CueId;
 use crate::hearing::Match;
 use crate::journal::{Credited, Entry, MarkKind};
-use crate::ledger::{Consequence, Link, SLOWEST_REACTION};
+use crate::ledger::{Consequence, Link, RELEASED_SECONDS, SLOWEST_REACTION};
 use crate::marker::PROMISE_SECONDS;
 use crate::percept::{Activation, Observation, Percept, Reading};
 use crate::tuple::{EAT, LOOK_FOR_FOOD, WAIT};
@@ -132,6 +132,7 @@ impl Brain {
         {
             performance.was_released = true;
             self.start(WAIT, None);
+            self.next_offer = Some(self.now + RELEASED_SECONDS);
             self.reason = Reason::Released(cue);
         }
     }

@@ -130,12 +130,14 @@ impl Knowledge {
         let heard = delegate.and_then(|cue| self.percepts.activations(Percept::Cue(cue)).next_back());
         let context = heard.filter(|word| performance.goes_on_after(word)).map_or(performance.context, |it| it.context);
         let is_covered = tuple.scope.covers(context);
-        if is_covered {
+        // A cue that has died out takes no more misses, which would put it beyond recovery.
+        let is_spared = delegate.is_some() && !was_obeyed && consequence.is_none();
+        if is_covered && !is_spared {
             count(&mut tuple.record, consequence);
             if let Some(rewards) = tuple.scope.count_inside(context, rewarded) {
                 tuple.record.rewards = rewards;
             }
-        } else {
+        } else if !is_covered {
             tuple.scope.count_outside(context, rewarded);
         }
         let expected = if is_covered { expected } else { 0.0 };

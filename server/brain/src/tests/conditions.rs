@@ -91,7 +91,7 @@ fn a_thin_schedule_holds_and_an_extinguished_cue_recovers_after_a_rest() {
     assert!(thinned.obeyed_of(300, false) > 2 * constant.obeyed_of(300, false));
     assert!(constant.obeyed_of(10, false) <= 1);
     constant.wait(300.0);
-    assert!(constant.obeyed_of(10, false) >= 4);
+    assert!(constant.obeyed_of(10, false) >= 6);
 }
 
 #[test]

@@ -143,7 +143,7 @@ fn a_stay_grows_with_the_wait_and_then_lasts_until_its_release() {
     assert!(!live(2.8, word("sit")), "an untrained sit is short");
     for seconds in [1.2, 2.5, 4.0, 4.0, 4.0, 4.0, 4.0, 4.0, 4.0] {
         assert!(live(seconds, word("sit")), "it got up within {seconds} s");
-        live(0.4, word("ok"));
+        live(if seconds < 4.0 { 0.4 } else { 1.4 }, word("ok"));
         live(3.5, Some(treat(0.0)));
     }
     assert!(live(120.0, word("sit")));
