@@ -9,6 +9,7 @@ mod market;
 mod microphones;
 mod onlooker;
 mod props;
+mod skills;
 mod trainer;
 
 use courtyard_ear::Recording;

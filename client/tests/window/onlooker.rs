@@ -56,7 +56,7 @@ impl Onlooker {
         self.dogs().any(|dog| dog.doing == action)
     }
 
-    /// Where somebody holds a lure or an empty hand.
+    /// The position of the first thing of this kind that is in view.
     pub fn place_of(&self, thing: Thing) -> Option<Vec3> {
         self.link.view().things_of(thing).next().map(|(_, place)| place)
     }

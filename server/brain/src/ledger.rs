@@ -81,7 +81,8 @@ pub(crate) struct Predecessor {
     pub trick: Trick,
     pub cue: Option<CueId>,
     pub gap: Gap,
-    /// Whether the earlier trick's spoken cue ran straight on into the next trick's cue, as in one phrase.
+    /// Whether the earlier trick's cue was spoken, and ended within one breath of the next trick's cue, or of that
+    /// trick's start if it had none.
     pub in_one_breath: bool,
 }
 

@@ -7,7 +7,8 @@ use courtyard_ear::band_powers;
 
 use crate::room::{LONGEST_SOUND, Room};
 
-/// The share of a recording's peak energy above which a frame counts as part of the word.
+/// The lowest threshold for counting a frame as part of the word, as a share of the recording's peak energy. It is
+/// raised for a noisy recording.
 const WORD_SHARE: f32 = 0.001;
 /// The longest quiet stretch inside a word, in frames.
 const LONGEST_PAUSE: usize = 20;

@@ -84,7 +84,7 @@ pub enum Command {
     },
     /// Uploads the contents of a graph file.
     ImportGraph(Vec<u8>),
-    /// Uploads the contents of a file of pedestrians.
+    /// Uploads a file of real pedestrians' paths, in the `obsmat` format, to make a take for the crowd game.
     ImportPedestrians(Vec<u8>),
     ExportDog(PathBuf),
     /// Saves the dog's record of performances as CSV.

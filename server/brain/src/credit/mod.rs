@@ -51,6 +51,10 @@ const PROPAGATING_NOVELTY: f32 = 0.7;
 /// pair is a least number of rewards and a least rate of reward, and either pair is enough.
 const MIN_EVIDENCE: [(usize, f32); 2] = [(3, 0.5), (5, 0.35)];
 
+/// The wait that a cued pose learns from a reward which came just after the creature had given it up. It is short, or a
+/// trainer who always waits for the end would lengthen the pose without limit.
+const LATE_REWARD_SECONDS: f64 = 1.4;
+
 /// The parts of a brain that learn.
 pub(crate) struct Knowledge {
     pub percepts: PerceptTree,
@@ -220,7 +224,9 @@ impl Knowledge {
         {
             tuple.record.duration.relax();
         }
-        let Some(seconds) = performance.seconds_held() else { return };
+        // A trainer who is starting on a stay is often a moment too late for a pose that is still so short.
+        let was_late = performance.is_rewarded() && performance.prompt.is_some();
+        let Some(seconds) = performance.seconds_held().or(was_late.then_some(LATE_REWARD_SECONDS)) else { return };
         let cues = if active.is_empty() { vec![None] } else { active.iter().copied().map(Some).collect() };
         for cue in cues {
             if let Some(tuple) = self.tuples.get_mut(trick, cue) {

@@ -38,7 +38,8 @@ pub(super) struct Order {
     pub play: Option<Play>,
     /// The tick at which the order fails. An order that has yet to begin may have none.
     pub expires: Option<u64>,
-    /// Whether the institution has accepted the goal.
+    /// Whether the agent has done the deed that completes the order. It stays false for an errand or a game, which has
+    /// more to do after that deed.
     pub is_achieved: bool,
     /// An errand's progress, and the notes for the report.
     pub tally: Tally,

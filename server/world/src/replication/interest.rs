@@ -39,8 +39,8 @@ const WALL_METRES: f32 = 10.0;
 const BUDGET_BYTES: f32 = 255.0;
 /// A new client's budget for bodies that are updated at every tick, as a sum of their [`WEIGHTS`].
 const FIRST_WEIGHT: f32 = 48.0;
-/// The least and the most that a client's budget for bodies that are updated at every tick can be, as a sum of their
-/// [`WEIGHTS`].
+/// The lower and upper limits of a client's budget for the fastest update tier. Each body in that tier uses its entry
+/// in [`WEIGHTS`].
 const WEIGHT_LIMITS: (f32, f32) = (4.0, 512.0);
 /// How often a client's budget for bodies that are updated at every tick is adjusted to the size of its recent frames.
 const ADJUSTMENT_TICKS: u64 = 16;

@@ -23,9 +23,10 @@ const HEEL_METRES: f32 = 1.3;
 const HEEL_TICKS: u8 = 16;
 /// The least distance in metres from its trainer at which a dog's walk to them counts as coming.
 const COMING_FROM_METRES: f32 = 3.0;
-/// How near to its trainer, in metres, a lure must bring a dog from far off for it to have come.
+/// The distance in metres from its trainer within which a dog that was lured from far off counts as doing the trick
+/// `come`.
 const COME_METRES: f32 = 1.8;
-/// The longest that a lure may take to bring a dog from far off, for it to have come.
+/// The longest that luring a dog from far off to its trainer may take, and still count as the trick `come`.
 const COMING_TICKS: u64 = 6 * TICKS_PER_SECOND;
 
 /// How far a hand may move, in metres, and still count as held still.
