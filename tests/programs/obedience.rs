@@ -74,6 +74,30 @@ fn a_taught_come_is_much_quicker_than_any_other_word_and_beats_a_treat() {
 }
 
 #[test]
+fn walking_straight_away_from_a_dog_does_not_bring_it_to_heel() {
+    let data = tempfile::tempdir().unwrap();
+    let server = Server::lockstep(data.path(), 1);
+    let mut bot = server.join("ann");
+    bot.run(&["adopt Rex", "walk 1 6", "wait 6"]);
+    for _ in 0..6 {
+        bot.run(&["click", "treat", "wait 2"]);
+    }
+    for _ in 0..4 {
+        bot.run(&["walk 1 6", "wait 5"]);
+        wait_until(&mut bot, |answer| metres_to_dog(answer) < 2.0);
+        let answer = bot.ask("look");
+        let [x, z] = [0, 2].map(|axis| {
+            let me = answer["me"]["pos"][axis].as_f64().unwrap();
+            me + 4.0 * (me - dog(&answer)["pos"][axis].as_f64().unwrap()) / metres_to_dog(&answer)
+        });
+        bot.ask(&format!("walk {x} {z}"));
+        for _ in 0..20 {
+            assert_ne!(dog(&bot.ask("wait 0.05"))["doing"], "heel");
+        }
+    }
+}
+
+#[test]
 fn a_marker_a_stay_and_a_toy_survive_kill_9_and_a_trip_to_another_world() {
     let data = tempfile::tempdir().unwrap();
     let other = tempfile::tempdir().unwrap();

@@ -92,11 +92,14 @@ pub fn gather(
         } else if !NOT_TRICKS.contains(&doing) {
             signs.push(sign(&trick_name(doing), trick_font, if is_addressed { HONEY } else { SAND }, INK));
         }
+        let is_expectant = activity.feelings.get(&dog.id).is_some_and(|(name, _)| name == "expectant");
         signs.extend(match activity.cues.get(&dog.id) {
             _ if is_addressed && is_speaking => Some(sign("listening…", font.clone(), SKY, INK)),
             Some((Cue { kind, is_known: true }, _)) => {
                 Some(sign(&format!("I know that {kind}!"), font.clone(), MINT, INK))
             }
+            // A marker is no cue, but the dog knows well what it means.
+            Some(_) if is_expectant => None,
             Some((Cue { kind, .. }, _)) => Some(sign(&format!("What's that {kind}?"), font.clone(), CREAM, INK)),
             None => None,
         });

@@ -19,6 +19,9 @@ const WALKING_TICKS: u8 = 6;
 const FASTEST_WALK: f32 = WALK_SPEED.midpoint(RUN_SPEED);
 /// The distance in metres from a walking trainer within which a dog is at heel.
 const HEEL_METRES: f32 = 1.3;
+/// How far behind a walking trainer a dog may be, in metres, and still be beside them. One who walks away from a dog does
+/// not pass it.
+const HEEL_LAG_METRES: f32 = 0.7;
 /// How many ticks a dog must keep beside a walking trainer to be at heel, and not just passing.
 const HEEL_TICKS: u8 = 16;
 /// The least distance in metres from its trainer at which a dog's walk to them counts as coming.
@@ -58,7 +61,7 @@ impl Awareness {
     /// Takes in one tick, and returns the circumstances that hold. `action` is what the dog's brain has it doing.
     pub fn update(&mut self, body: &Body, action: Action, around: &Surroundings) -> Circumstances {
         let distance = body.position.distance(around.trainer.position);
-        self.follow_trainer(around.trainer.position, distance);
+        self.follow_trainer(around.trainer.position, body.position);
         self.follow_coming(action, distance, around.now);
 
         let mut present = Circumstances::default();
@@ -84,7 +87,7 @@ impl Awareness {
         present
     }
 
-    fn follow_trainer(&mut self, trainer: Vec2, distance: f32) {
+    fn follow_trainer(&mut self, trainer: Vec2, dog: Vec2) {
         let step = trainer - self.trainer_was.replace(trainer).unwrap_or(trainer);
         // A longer step is a change of trainer, or somebody being put elsewhere.
         self.trainer_velocity = if step.length() < 1.0 { step / TICK_SECONDS } else { Vec2::ZERO };
@@ -95,7 +98,9 @@ impl Awareness {
             self.walking_ticks = WALKING_TICKS.min(self.walking_ticks + 1);
             self.is_trainer_walking |= self.walking_ticks == WALKING_TICKS;
         }
-        let is_beside = self.is_trainer_walking && distance <= HEEL_METRES;
+        let lag = (trainer - dog).dot(self.trainer_velocity.normalize_or_zero());
+        let is_level = self.ticks_at_heel > 0 || (self.trainer_velocity != Vec2::ZERO && lag <= HEEL_LAG_METRES);
+        let is_beside = self.is_trainer_walking && is_level && trainer.distance(dog) <= HEEL_METRES;
         self.ticks_at_heel = if is_beside { self.ticks_at_heel.saturating_add(1) } else { 0 };
     }
 
