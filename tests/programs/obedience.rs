@@ -90,7 +90,7 @@ fn walking_straight_away_from_a_dog_does_not_bring_it_to_heel() {
             let me = answer["me"]["pos"][axis].as_f64().unwrap();
             me + 4.0 * (me - dog(&answer)["pos"][axis].as_f64().unwrap()) / metres_to_dog(&answer)
         });
-        bot.ask(&format!("walk {x} {z}"));
+        bot.ask(format!("walk {x} {z}"));
         for _ in 0..20 {
             assert_ne!(dog(&bot.ask("wait 0.05"))["doing"], "heel");
         }
