@@ -2,7 +2,7 @@
 
 use super::Knowledge;
 use super::cues::RELATIVE_DISTANCE_IN_CONTEXT;
-use crate::cue::{CueId, Role};
+use crate::cue::{Cue, CueId, Role};
 use crate::ledger::Performance;
 use crate::marker::Marker;
 use crate::percept::{Activation, Observation, Percept};
@@ -90,11 +90,29 @@ impl Knowledge {
                     && self.is_unclaimed(&word)
                     && let Some(marker) = self.marker_for(&word)
                 {
+                    let had_effect = marker.has_effect();
                     marker.pair_with_treat();
+                    if marker.has_effect() && !had_effect {
+                        self.forget_candidates_like_markers();
+                    }
                     self.note_paired(&word);
                     earliest_word = earliest_word.min(word.began);
                 }
             }
+        }
+    }
+
+    /// Forgets each candidate cue that sounds like a marker. It was made when the marker happened to come just before a
+    /// trick, and would otherwise compete for the same word.
+    fn forget_candidates_like_markers(&mut self) {
+        let cues = &self.percepts.cues;
+        let is_like_marker = |candidate: &Cue| {
+            let mut markers = cues.values().filter(|cue| cue.marker().is_some_and(Marker::has_effect));
+            markers.any(|marker| marker.model.model_distance(&candidate.model) <= RELATIVE_DISTANCE_IN_CONTEXT)
+        };
+        let candidates = cues.iter().filter(|(id, cue)| cue.trick().is_some() && !self.tuples.is_specialised(**id));
+        for id in Vec::from_iter(candidates.filter(|(_, cue)| is_like_marker(cue)).map(|(id, _)| *id)) {
+            self.forget_cue(id);
         }
     }
 
