@@ -19,6 +19,8 @@ const KINDS: [(Thing, Target); 6] = [
 ];
 /// The distance in metres from the middle of the mat within which a dog is on it.
 pub(super) const MAT_RADIUS: f32 = 0.6;
+/// The distance in metres from the middle of the mat at which a dog that is going to it stops.
+pub(super) const MAT_REACH: f32 = 0.25;
 
 /// The least metres from any obstacle at which a prop comes to rest, so that a dog can reach it.
 const ELBOW_ROOM: f32 = 0.35;

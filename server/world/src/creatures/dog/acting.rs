@@ -15,14 +15,12 @@ use super::path_playback::PathPlayback;
 use super::scavenging::Scavenging;
 use super::talents::{Exercise, is_fetch};
 use super::{Dog, Surroundings, station};
-use crate::creatures::props::kind_of;
+use crate::creatures::props::{MAT_REACH, kind_of};
 
 /// How long a dog that cannot reach its trainer stays where it is.
 const RESIGNED_TICKS: u64 = 400;
 /// How near a dog stands to a toy for a trick that is aimed at it.
 const BESIDE_TOY_METRES: f32 = 0.6;
-/// How near a dog stands to the middle of the mat for a trick that is aimed at it.
-const ON_MAT_METRES: f32 = 0.25;
 /// The least extra time, in seconds, for which a dog that is already in a pose keeps it, instead of taking it afresh.
 const PROLONGING_SECONDS: f32 = 1.0;
 const FACE_HEIGHT: f32 = 1.45;
@@ -120,7 +118,7 @@ impl Dog {
             }
             Program::Stroll(stroll) => stroll.step(body, around, &mut self.random),
             &mut Program::GoingTo(kind, trick) => {
-                let reach = if kind == Thing::Mat { ON_MAT_METRES } else { BESIDE_TOY_METRES };
+                let reach = if kind == Thing::Mat { MAT_REACH } else { BESIDE_TOY_METRES };
                 if around.prop(kind).is_none_or(|prop| body.go_to(map, prop.spot, reach, Haste::Eager, now)) {
                     self.program = self.begin_trick(trick, around);
                 }

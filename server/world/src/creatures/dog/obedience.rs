@@ -9,6 +9,7 @@ use super::awareness::Awareness;
 use super::body::{Body, HURRY_SPEED, Haste, RADIUS};
 
 use super::talents::Exercise;
+use crate::creatures::props::MAT_REACH;
 use crate::space::{reach, steering};
 
 /// The distance in metres from its trainer at which a dog that is called stops.
@@ -21,8 +22,6 @@ const HEEL_SLACK: f32 = 0.35;
 const HEEL_CLOSING_RATE: f32 = 3.0;
 /// How fast a heeling dog swerves from its trainer, in metres a second for each metre that it is too near.
 const SWERVING_RATE: f32 = 12.0;
-/// How near to the middle of the mat a dog gets, in metres, before it lies down.
-const ON_MAT_METRES: f32 = 0.25;
 /// The distance in metres from a hand at which a dog stops running to it, and reaches with its nose.
 const REACHING_METRES: f32 = 0.9;
 /// The angle in radians within which a dog must face a hand to reach for it.
@@ -127,7 +126,7 @@ impl Obedience {
             return true;
         }
         let Some(mat) = around.prop(Thing::Mat) else { return self.wait(body, around) };
-        let is_there = body.go_to(around.map, mat.spot, ON_MAT_METRES, Haste::Eager, around.now);
+        let is_there = body.go_to(around.map, mat.spot, MAT_REACH, Haste::Eager, around.now);
         if is_there {
             body.play("down", true, around.now);
             body.style(0.5, self.extra_seconds + 1.0);
